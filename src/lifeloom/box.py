@@ -1,0 +1,43 @@
+"""Rectangles of cells."""
+
+from typing import NamedTuple
+
+
+class Box(NamedTuple):
+    """A rectangle, by its top-left cell and its size. `right` and `bottom` lie just outside it."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @classmethod
+    def between(cls, left: int, top: int, right: int, bottom: int) -> "Box":
+        return cls(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def moved(self, dx: int, dy: int) -> "Box":
+        return Box(self.x + dx, self.y + dy, self.width, self.height)
+
+    def grown(self, margin: int) -> "Box":
+        return Box.between(
+            self.x - margin, self.y - margin, self.right + margin, self.bottom + margin
+        )
+
+    def overlap(self, other: "Box") -> "Box":
+        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
+        return Box.between(max(self.x, other.x), max(self.y, other.y), right, bottom)
+
+    def holds(self, other: "Box") -> bool:
+        return self.overlap(other) == other

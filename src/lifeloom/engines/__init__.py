@@ -1,0 +1,25 @@
+"""The engines, all behind the contract in base.py."""
+
+from lifeloom.cells import Cells
+from lifeloom.engines.auto import Auto
+from lifeloom.engines.base import Budget, Engine, OverBudgetError, Progress
+from lifeloom.engines.board import Board
+from lifeloom.engines.hashlife import HashLife
+from lifeloom.engines.reference import Reference
+from lifeloom.engines.tiles import Tiles
+from lifeloom.engines.vast import Vast
+from lifeloom.errors import LifeloomError, quote
+from lifeloom.rules import Rule
+
+__all__ = ["Budget", "Engine", "OverBudgetError", "Progress", "start"]
+
+_ENGINES = {kind.name: kind for kind in (Auto, Tiles, HashLife, Board, Reference)}
+
+
+def start(name: str, rule: Rule, cells: Cells, generation: int, budget: Budget) -> Engine:
+    if name not in _ENGINES:
+        raise LifeloomError(f"there is no engine {quote(name)}; choose from {', '.join(_ENGINES)}")
+    kind = _ENGINES[name]
+    if kind is Auto and Auto.objection(rule):
+        kind = Vast if Vast.suits(rule, cells) else Board
+    return kind(rule, cells, generation, budget)

@@ -1,0 +1,135 @@
+"""The contract that every engine keeps."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from lifeloom.box import Box
+from lifeloom.cells import Bitmap, Cells, algebra, bitmap, density
+from lifeloom.cells.forest import Work
+from lifeloom.errors import LifeloomError
+from lifeloom.native.jit import Array
+from lifeloom.native.resources import available_cores, available_memory
+from lifeloom.rules import Rule
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Budget:
+    """The threads and bytes that a run may use. The machine is asked only once it matters."""
+
+    def __init__(self, threads: int | None = None, memory: int | None = None) -> None:
+        self.threads = threads or available_cores()
+        self._memory = memory
+
+    @cached_property
+    def memory(self) -> int:
+        return self._memory or available_memory() // 2
+
+    def allows(self, size: int) -> bool:
+        return (self._memory is None and size < 4 << 20) or size <= self.memory
+
+
+class OverBudgetError(LifeloomError):
+    """An engine needs more memory than it was given. It still holds its last whole generation."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a run has got to."""
+
+    generation: int
+    target: int
+    population: int
+    engine: str
+
+
+class Engine(ABC):
+    """A universe that changes. A subclass provides `load`, `snapshot` and `run`."""
+
+    name: ClassVar[str]
+
+    def __init__(self, rule: Rule, cells: Cells, generation: int, budget: Budget) -> None:
+        if reason := self.objection(rule):
+            raise LifeloomError(f"the {self.name} engine cannot run {rule}: {reason}")
+        self.rule, self.generation, self.budget = rule, generation, budget
+        self._stopping = False
+        self.load(cells)
+
+    @classmethod
+    def objection(cls, rule: Rule) -> str | None:
+        """Why this engine cannot run a rule, if it cannot."""
+        return None
+
+    @abstractmethod
+    def load(self, cells: Cells) -> None:
+        """Replace every cell."""
+
+    @abstractmethod
+    def snapshot(self) -> Cells:
+        """The cells at `generation`, in whichever form is cheapest."""
+
+    @abstractmethod
+    def run(self, generations: int) -> Work[None]:
+        """Advance, yielding every few milliseconds with `generation` and `snapshot` in step."""
+
+    def follow(self, other: "Engine", generations: int) -> Work[None]:
+        """Run the engine that this one has handed its cells to, and keep in step with it."""
+        for _ in other.run(generations):
+            self.generation = other.generation
+            yield
+        self.generation = other.generation
+
+    @property
+    def working_name(self) -> str:
+        """The engine that is doing the work."""
+        return self.name
+
+    def advance(
+        self, generations: int, progress: Callable[[Progress], object] | None = None
+    ) -> None:
+        """Advance by `generations`, or by fewer if `stop` is called."""
+        target, work = self.generation + generations, self.run(generations)
+        due = time.perf_counter() + _SECONDS_BETWEEN_REPORTS
+        try:
+            for _ in work:
+                if self._stopping:
+                    break
+                if progress and (now := time.perf_counter()) >= due:
+                    progress(Progress(self.generation, target, self.population, self.working_name))
+                    spent = time.perf_counter() - now
+                    due = now + max(_SECONDS_BETWEEN_REPORTS, 20 * spent)
+        except MemoryError:
+            raise OverBudgetError("the machine has run out of memory") from None
+        finally:
+            self._stopping = False
+            work.close()
+
+    def stop(self) -> None:
+        """End the current `advance`, or else the next. Any thread or signal handler may call it."""
+        self._stopping = True
+
+    @property
+    def population(self) -> int:
+        return self.snapshot().population
+
+    @property
+    def bounds(self) -> Box | None:
+        return self.snapshot().bounds
+
+    def read(self, window: Box) -> Array:
+        """The states in a window, as a uint8 array."""
+        return bitmap.to_array(self.snapshot(), window)
+
+    def write(self, x: int, y: int, states: Array) -> None:
+        """Replace the cells from (x, y) on by an array of states. It is cut off at a grid's edge."""
+        patch = Bitmap.from_array(states, self.rule.transition.planes, x, y)
+        inside = algebra.clip(patch, self.rule.grid.frame(patch.box))
+        self.load(algebra.overwrite(self.snapshot(), patch.box, inside))
+
+    def sample(self, x: int, y: int, shape: tuple[int, int], zoom: int) -> tuple[Array, int, int]:
+        """A viewport of 2^zoom cells a pixel: see `density.sample`."""
+        return density.sample(self.snapshot(), x, y, shape, zoom)

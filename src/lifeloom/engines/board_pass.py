@@ -1,0 +1,140 @@
+"""The compiled heart of the board engine: many generations for one trip through memory.
+
+A pass is a pipeline with a stage for each generation. A thread feeds its band of rows in, a chunk
+at a time, and each stage turns a chunk into the next generation's, shifted up by the rule's reach:
+
+    stage input   [ rows carried from the last chunk | this chunk      ]
+    stage output                    [ the next generation's chunk ]
+
+The chunk stays in the cache from the first stage to the last. A band is fed a few of its
+neighbours' rows too, so threads meet only between passes.
+
+In the scratch buffers a row starts on a cache line, and has ghost cells on both sides: copies of
+the far end of the row on a torus, and zeros on a dead-edged board.
+"""
+
+from lifeloom.kernels.sweep import VECTOR_WORDS
+from lifeloom.native.instructions import address, call, copy, shift_right
+from lifeloom.native.jit import Array, compiled, helper
+from lifeloom.native.team import meet, team_size
+
+
+def row_pitch(words: int) -> int:
+    """The words that a row of the scratch buffers takes, ghosts included."""
+    return -(-words // VECTOR_WORDS) * VECTOR_WORDS + VECTOR_WORDS
+
+
+def scratch_words(pitch: int, planes: int, reach: int, chunk: int, stages: int) -> int:
+    """What one thread needs: two buffers, and each stage's carried rows."""
+    return planes * pitch * (2 * (chunk + 2 * reach) + stages * 2 * reach) + 2 * VECTOR_WORDS
+
+
+@helper
+def _add_ghosts(scratch: Array, first: int, rows: int, pitch: int, width: int, wrap: int) -> None:
+    """`wrap` is all ones, or zero for a dead edge."""
+    whole, spare = width >> 6, width & 63
+    if spare == 0:
+        for row in range(first, first + rows * pitch, pitch):
+            scratch[row - 1], scratch[row + whole] = (
+                scratch[row + whole - 1] & wrap,
+                scratch[row] & wrap,
+            )
+    else:
+        for row in range(first, first + rows * pitch, pitch):
+            tail = scratch[row + whole] & (1 << spare) - 1
+            head = (scratch[row] if whole else tail) & wrap
+            scratch[row - 1] = (
+                tail << 64 - spare | shift_right(scratch[row + whole - 1], spare)
+            ) & wrap
+            scratch[row + whole] = tail | head << spare
+            scratch[row + whole + 1] = shift_right(head, 64 - spare)
+
+
+@helper
+def _clear(scratch: Array, start: int, length: int) -> None:
+    for word in range(length):
+        scratch[start + word] = 0
+
+
+@compiled
+def run_passes(
+    team: Array,
+    member: int,
+    source: Array,
+    result: Array,
+    spare: Array,
+    scratch: Array,
+    kernel: int,
+    planes: int,
+    width: int,
+    height: int,
+    pitch: int,
+    reach: int,
+    wraps: bool,
+    chunk: int,
+    longest: int,
+    parity: int,
+    generations: int,
+) -> None:
+    """Advance the bitmap `source` into `result`, in passes of at most `longest` generations."""
+    members, words = team_size(team), (width + 63) >> 6
+    top, bottom = height * member // members, height * (member + 1) // members
+    carried = 2 * reach * pitch
+    plane_pitch = carried + chunk * pitch
+    own = member * (scratch.size // members) + VECTOR_WORDS
+    passes = (generations + longest - 1) // longest
+    for passes_left in range(passes, 0, -1):
+        stages = (generations + passes_left - 1) // passes_left
+        target = result if passes_left & 1 else spare
+        start, end = top - stages * reach, bottom + stages * reach
+        for fed in range(start, end, chunk):
+            rows = min(chunk, end - fed)
+            buffer, other = own + carried, own + carried + planes * plane_pitch
+            for plane in range(planes):
+                y = fed % height
+                for row in range(rows):
+                    at = buffer + plane * plane_pitch + row * pitch
+                    if wraps or 0 <= fed + row < height:
+                        copy(scratch, at, source, (plane * height + y) * words, words)
+                    else:
+                        _clear(scratch, at, words)
+                    y = y + 1 if y + 1 < height else 0
+            for stage in range(stages):
+                # Early rows lack the ones above them, and the band will not need them.
+                skipped = min(max(2 * reach * (stage + 1) - (fed - start), 0), rows)
+                for plane in range(planes):
+                    first = buffer + plane * plane_pitch
+                    _add_ghosts(scratch, first, rows, pitch, width, -wraps)
+                    carry = own + planes * 2 * plane_pitch + (stage * planes + plane) * carried
+                    copy(scratch, first - carried - 1, scratch, carry, carried)
+                    copy(scratch, carry, scratch, first + rows * pitch - carried - 1, carried)
+                reading = address(scratch, buffer + (skipped - reach) * pitch)
+                writing = address(scratch, other + skipped * pitch)
+                call(
+                    kernel,
+                    (
+                        reading,
+                        writing,
+                        8 * pitch,
+                        8 * plane_pitch,
+                        words,
+                        rows - skipped,
+                        parity + stage,
+                    ),
+                )
+                buffer, other = other, buffer
+                if not wraps:
+                    y = fed - (stage + 1) * reach
+                    for edge in (-reach, height):
+                        for row in range(max(edge - y, 0), min(edge + reach - y, rows)):
+                            for plane in range(planes):
+                                _clear(scratch, buffer + plane * plane_pitch + row * pitch, words)
+            y = fed - stages * reach
+            for plane in range(planes):
+                for row in range(max(top - y, 0), rows):
+                    at = buffer + plane * plane_pitch + row * pitch
+                    scratch[at + words - 1] &= shift_right(-1, -width & 63)
+                    copy(target, (plane * height + y + row) * words, scratch, at, words)
+        if not meet(team):
+            return
+        source, generations, parity = target, generations - stages, parity + stages

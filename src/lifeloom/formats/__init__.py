@@ -1,0 +1,56 @@
+"""Pattern files. Content decides how one is read, and its extension how one is written."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from lifeloom.errors import LifeloomError, quote
+from lifeloom.formats import files, macrocell, rle
+from lifeloom.formats.document import About, Document, Source
+
+__all__ = ["About", "Document", "check_target", "load", "parse", "save", "writer"]
+
+Writer = Callable[[Document], Iterator[bytes]]
+
+_READERS = macrocell, rle
+_WRITERS: dict[str, Writer] = {"rle": rle.write, "mc": macrocell.write}
+
+
+def parse(data: bytes) -> Document:
+    source = Source(files.unpack(data))
+    start = source.skip_blanks(0)
+    if start == len(source.data):
+        raise LifeloomError("the file is empty")
+    for reader in _READERS:
+        if reader.recognises(source, start):
+            document: Document = reader.read(source)
+            return document
+    raise source.error(start, "not a recognised pattern format")
+
+
+def load(path: Path) -> Document:
+    with files.reporting(f"read {path}"), path.open("rb") as file:
+        try:
+            return parse(files.read_limited(file))
+        except LifeloomError as error:
+            raise LifeloomError(f"{path}: {error}") from None
+
+
+def writer(extension: str) -> Writer:
+    if extension not in _WRITERS:
+        known = ", ".join(f".{name}" for name in _WRITERS)
+        raise LifeloomError(f"cannot write the format {quote(extension)}; use one of {known}")
+    return _WRITERS[extension]
+
+
+def _writer_for(path: Path) -> Writer:
+    return writer(Path(path.name.lower().removesuffix(".gz")).suffix[1:] or path.name)
+
+
+def check_target(path: Path) -> None:
+    """Raise the error that saving to this path would, as far as the path alone decides."""
+    _writer_for(path)
+    files.check_writable(path)
+
+
+def save(path: Path, document: Document) -> None:
+    files.write(path, _writer_for(path)(document))

@@ -1,0 +1,81 @@
+"""Bytes to and from disk: gzip, clear errors, and saves that are whole or absent."""
+
+import contextlib
+import gzip
+import io
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lifeloom import limits
+from lifeloom.errors import LifeloomError
+
+_READ_BYTES = 1 << 24
+
+
+@contextlib.contextmanager
+def reporting(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LifeloomError(f"cannot {doing}: {error.strerror or error}") from None
+
+
+def read_limited(stream: io.BufferedIOBase) -> bytes:
+    data = io.BytesIO()
+    while chunk := stream.read(_READ_BYTES):
+        data.write(chunk)
+        if data.tell() > limits.FILE_BYTES:
+            raise LifeloomError(
+                f"the file is past the limit of {limits.FILE_BYTES >> 30} GB, unpacked"
+            )
+    return data.getvalue()
+
+
+def unpack(data: bytes) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        return read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+    except (OSError, EOFError, zlib.error) as error:
+        raise LifeloomError(f"the gzip data is damaged or cut off ({error})") from None
+
+
+def _temporary(target: Path) -> Path:
+    return target.with_name(f".lifeloom-{secrets.token_hex(8)}.tmp")
+
+
+def check_writable(path: Path) -> None:
+    """Fail now if a save would, so that a long run is not wasted."""
+    target = Path(os.path.realpath(path))
+    with reporting(f"write {path}"):
+        if target.exists():
+            target.open("r+b").close()
+        probe = _temporary(target)
+        probe.touch(exist_ok=False)
+        probe.unlink()
+
+
+def write(path: Path, chunks: Iterable[bytes]) -> None:
+    """Write beside the target and then swap, so that a failure leaves the old file as it was."""
+    check_writable(path)
+    target = Path(os.path.realpath(path))  # a link stays a link
+    temporary = _temporary(target)
+    try:
+        with reporting(f"write {path}"):
+            with temporary.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                if path.suffix.lower() == ".gz":
+                    with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+                        packed.writelines(chunks)
+                else:
+                    file.writelines(chunks)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

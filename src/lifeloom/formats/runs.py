@@ -1,0 +1,202 @@
+"""Compiled reading of run-length data, [count]symbol, for every format that has rows of symbols.
+
+A format's alphabet says what each byte means: a state, a digit, or one of the codes below.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from lifeloom import limits
+from lifeloom.cells import Mosaic
+from lifeloom.cells.canvas import Canvas, free_leaves, leaf_start
+from lifeloom.cells.leaves import SIDE
+from lifeloom.cells.mosaic import check_leaf_count
+from lifeloom.errors import LifeloomError, quote
+from lifeloom.formats.document import Source
+from lifeloom.native.jit import Array, compiled, helper, wide
+
+# The common bytes have the lowest codes, so one comparison picks them out.
+BLANK, DEAD, ALIVE = 10, 11, 12  # after the digits; state s is DEAD + s
+PREFIX = DEAD + 256  # PREFIX + n adds 24n to the next state, and is alive by itself
+NEXT_ROW, COMMENT, END, INVALID = range(PREFIX + 11, PREFIX + 15)
+
+_POSITION, _COUNT, _COLUMN, _OFFSET, _ROW, _WORD, _DETAIL, _SAW_COMMENT, _FIELDS = range(9)
+_PAUSED, _ENDED, _FULL, _BAD_BYTE, _BAD_STATE, _TOO_FAR = range(6)
+_BYTES_A_CALL = 1 << 24
+_LONGEST = limits.FLAT_SPAN
+
+
+def alphabet(meanings: Mapping[str, int], counted: bool = True) -> Array:
+    """A table by byte, from the characters that share each code."""
+    table = np.full(256, INVALID, np.int16)
+    table[list(b" \t\r\n\f\x1a\xc2\xa0")] = BLANK
+    if counted:
+        table[list(b"0123456789")] = range(10)
+    for characters, code in meanings.items():
+        table[list(characters.encode())] = code
+    return table
+
+
+def lettered_states(prefixes: str) -> dict[str, int]:
+    """A to X are 1 to 24, and each prefix in turn adds 24 more."""
+    states = {chr(ord("A") + n): ALIVE + n for n in range(24)}
+    return states | {prefix: PREFIX + n for n, prefix in enumerate(prefixes, 1)}
+
+
+@helper
+def _paint(
+    table: Array,
+    places: Array,
+    bits: Array,
+    planes: int,
+    column: int,
+    row: int,
+    word: int,
+    state: int,
+) -> None:
+    start = leaf_start(table, places, bits, planes, column, row >> 5) + (row & 31)
+    for plane in range(planes):
+        bits[start + plane * SIDE] |= word * (state >> plane & 1)
+
+
+@compiled
+def _scan(
+    data: Array,
+    end: int,
+    meanings: Array,
+    states: int,
+    planes: int,
+    saved: Array,
+    table: Array,
+    places: Array,
+    bits: Array,
+) -> int:
+    """Paint the items before `end`. State 1 gathers in `word`, which is for the leaf at `column`."""
+    position, count, column, offset = (
+        saved[_POSITION],
+        saved[_COUNT],
+        saved[_COLUMN],
+        saved[_OFFSET],
+    )
+    row, word, status = saved[_ROW], saved[_WORD], _PAUSED
+    while status == _PAUSED:
+        # Whether a digit or a cell comes next is a toss-up, so this loop does not branch on it.
+        while position < end:
+            code = wide(meanings[data[np.uint64(position)]])
+            run = max(count, 1) * (code > BLANK)
+            if (code > ALIVE) | (offset + run >= SIDE) | (count > _LONGEST // 10):
+                break
+            word |= ((code == ALIVE) << run) - (code == ALIVE) << offset
+            offset += run
+            count = (count * 10 + code) * (code < BLANK) + count * (code == BLANK)
+            position += 1
+        if position >= end and end < data.size:
+            break
+        code = wide(meanings[data[position]]) if position < data.size else END
+        run, length = max(count, 1), 1
+        if PREFIX <= code < NEXT_ROW:
+            letter = data[position + 1] if position + 1 < data.size else 0
+            is_pair = ord("A") <= letter <= ord("X")
+            code = meanings[letter] + 24 * (code - PREFIX) if is_pair else ALIVE
+            length += is_pair
+            saved[_DETAIL] = code - DEAD
+            if code - DEAD >= states:
+                status = _BAD_STATE
+                break
+        state = code - DEAD
+        saved[_DETAIL] = run // SIDE + 2 if 0 < state < states else 1
+        if free_leaves(places) < saved[_DETAIL]:
+            status = _FULL
+        elif (
+            code < BLANK
+            or (code == NEXT_ROW and row + run > _LONGEST)
+            or column * SIDE + run > _LONGEST
+        ):
+            status = _TOO_FAR
+        elif code == INVALID:
+            status = _BAD_BYTE
+        elif code == COMMENT:
+            saved[_SAW_COMMENT] = 1
+            while position < data.size and data[position] != 10 and data[position] != 13:
+                position += 1
+        elif code == BLANK:
+            position += 1
+        elif code < PREFIX and state >= states:
+            saved[_DETAIL], status = state, _BAD_STATE
+        elif code < PREFIX:
+            while run:
+                part = min(run, SIDE - offset)
+                if state == 1:
+                    word |= (1 << part) - 1 << offset
+                elif state:
+                    _paint(
+                        table, places, bits, planes, column, row, (1 << part) - 1 << offset, state
+                    )
+                offset, run = offset + part, run - part
+                if offset == SIDE:
+                    if word:
+                        _paint(table, places, bits, planes, column, row, word, wide(1))
+                    column, offset, word = column + 1, 0, 0
+                    if state == 0:
+                        column, run = column + run // SIDE, run % SIDE
+            position, count = position + length, 0
+        else:
+            if word:
+                _paint(table, places, bits, planes, column, row, word, wide(1))
+            column, offset, word = 0, 0, 0
+            if code == END:
+                status = _ENDED
+            else:
+                position, count, row = position + 1, 0, row + run
+    saved[_POSITION], saved[_COUNT], saved[_COLUMN], saved[_OFFSET] = (
+        position,
+        count,
+        column,
+        offset,
+    )
+    saved[_ROW], saved[_WORD] = row, word
+    return status
+
+
+class Runs(NamedTuple):
+    cells: Mosaic  # with the data's first cell at (0, 0)
+    rows: int
+    end: int  # the position of the END symbol, or of the end of the data
+    has_comments: bool
+
+
+def read(source: Source, start: int, meanings: Array, states: int) -> Runs:
+    data = np.frombuffer(source.data, np.uint8)
+    planes = (states - 1).bit_length()
+    canvas = Canvas(planes, 16 + data.size // 1024)
+    saved = np.zeros(_FIELDS, np.int64)
+    saved[_POSITION] = position = start
+    while True:
+        end = min(position + _BYTES_A_CALL, data.size)
+        status = _scan(data, end, meanings, states, planes, saved, *canvas.arrays)
+        position, detail = int(saved[_POSITION]), int(saved[_DETAIL])
+        if status == _ENDED:
+            break
+        try:
+            if status == _FULL:
+                check_leaf_count(detail)
+                canvas.grow()
+            elif status == _BAD_BYTE:
+                raise LifeloomError(
+                    f"unexpected {quote(source.data[position : position + 4].decode(errors='replace')[0])} among the cells"
+                )
+            elif status == _BAD_STATE:
+                raise LifeloomError(
+                    f"state {detail} is out of range for the rule, which has {states} states"
+                )
+            elif status == _TOO_FAR:
+                raise LifeloomError("a run is past the limit of 2^60 cells across")
+        except LifeloomError as error:
+            raise source.error(position, error) from None
+    if saved[_COUNT] and position == data.size:
+        raise source.error(
+            len(source.data.rstrip()), "the file is truncated: it ends in a count with no symbol"
+        )
+    return Runs(canvas.finish(0, 0), int(saved[_ROW]) + 1, position, bool(saved[_SAW_COMMENT]))

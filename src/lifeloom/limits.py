@@ -1,0 +1,10 @@
+"""The sizes past which input is refused. docs/limits.md lists them for users."""
+
+DIGITS = 10_000  # in a number that is read from text
+TREE_LEVELS = 40_000  # a pattern, or a HashLife step, spans at most 2^TREE_LEVELS
+FILE_BYTES = 2 << 30  # after unpacking
+FLAT_SPAN = 1 << 60  # width or height of a pattern stored without a quadtree
+FLAT_LEAVES = 1 << 24  # its non-empty 32x32 squares
+BOARD_CELLS = 1 << 36  # in a board that is stored whole
+ARRAY_CELLS = 1 << 33  # in an array of one byte a cell
+LISTED_CELLS = 1 << 28  # in a list of coordinates

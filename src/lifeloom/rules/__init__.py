@@ -1,0 +1,7 @@
+"""Rules: their spellings, their families, and the grids they run on."""
+
+from lifeloom.rules.grid import Grid
+from lifeloom.rules.rule import Rule
+from lifeloom.rules.transition import Transition
+
+__all__ = ["Grid", "Rule", "Transition"]
