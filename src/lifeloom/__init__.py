@@ -15,14 +15,16 @@ if TYPE_CHECKING:
     from lifeloom.engines import Progress
     from lifeloom.pattern import Pattern, load, parse
     from lifeloom.rules import Rule
+    from lifeloom.rules.variations import Stochastic
 
-__all__ = ["LifeloomError", "Pattern", "Progress", "Rule", "evolve", "load", "parse"]
+__all__ = ["LifeloomError", "Pattern", "Progress", "Rule", "Stochastic", "evolve", "load", "parse"]
 
 # Imported on first use, so that `lifeloom --help` does not wait for Numba.
 _HOMES = {
     "Pattern": "pattern",
     "Progress": "engines",
     "Rule": "rules",
+    "Stochastic": "rules.variations",
     "evolve": "arrays",
     "load": "pattern",
     "parse": "pattern",

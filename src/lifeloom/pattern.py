@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifeloom import engines, formats, placement
-from lifeloom.arrays import as_states
+from lifeloom.states import as_states
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, Mosaic, algebra, bitmap
 from lifeloom.engines import Budget, Engine, Progress

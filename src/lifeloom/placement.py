@@ -78,7 +78,7 @@ def adapted(cells: Cells, old: Rule, new: Rule) -> Cells:
 
 def translated(cells: Cells, rule: Rule, dx: int, dy: int) -> Cells:
     grid, moved = rule.grid, cells.moved(dx, dy)
-    if grid.kind != "T" or grid.shift_x or grid.shift_y or _fits(moved, grid):
+    if grid.kind != "T" or not grid.is_plain or _fits(moved, grid):
         return checked(moved, rule)
     across = {dx % grid.width, dx % grid.width - grid.width} if grid.width else {dx}
     down = {dy % grid.height, dy % grid.height - grid.height} if grid.height else {dy}

@@ -9,8 +9,9 @@ Id 0 is empty space at every level, and reads as an empty node or leaf. RESULT i
 valid for the step that STAMP names, if not 0. The last two are counted on demand, and stick at
 SATURATED. Nothing else about a square ever changes, so readers need no lock.
 
-`table` is an open-addressed set of (hash, id) slots. A slot's home rises with its hash, so the
-table can be enlarged in one sequential pass without touching the squares.
+`table` is a hash set in buckets of one cache line: eight hashes, which one instruction searches, and
+their eight ids. A full bucket overflows into the next. A square's home bucket rises with its hash,
+so the table can be enlarged in one sequential pass without touching the squares.
 
 Look-ups mostly miss the cache, so they are made in batches, and their misses overlap: callers
 stage candidates in the free space at the top, and `intern_*` keeps those that are new.
@@ -20,8 +21,17 @@ import numpy as np
 
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.leaves import SIDE
-from lifeloom.native.instructions import copy, popcount, prefetch, shift_right
+from lifeloom.native.instructions import (
+    copy,
+    equal_runs,
+    matches,
+    popcount,
+    prefetch,
+    shift_right,
+    trailing_zeros,
+)
 from lifeloom.native.jit import Array, compiled, helper, wide
+from lifeloom.native.resources import zeros
 
 UNIT = 8
 NW, NE, SW, SE, RESULT, STAMP, POPULATION, LEAF_COUNT = range(UNIT)
@@ -32,14 +42,16 @@ TOP, ENTRIES, PLANES = range(8 * SIDE, 8 * SIDE + 3)
 FIRST_ID = TOP // UNIT + 2
 
 _NODE_KIND, _LEAF_KIND = 1, 2  # the low bits of a hash
-_BATCH = 256
+_SLOTS, BUCKET_WORDS = 8, 16
+WORDS_AN_ENTRY = 3  # at least, so that few buckets overflow
+_BATCH = 64
 _MULTIPLIERS = np.array([pow(0x5851F42D4C957F2D, n + 1, 1 << 63) for n in range(SIDE)], np.int64)
 
 
 @helper
 def has_room(words: Array, table: Array, units: int, entries: int) -> bool:
     fits = (words[TOP] + units + 1) * UNIT <= words.size
-    return fits and 4 * (words[ENTRIES] + entries) <= table.size  # type: ignore[no-any-return]
+    return fits and WORDS_AN_ENTRY * (words[ENTRIES] + entries) <= table.size  # type: ignore[no-any-return]
 
 
 @helper
@@ -56,7 +68,7 @@ def leaf_stage(words: Array) -> int:
 
 @helper
 def _home(table: Array, hashed: int) -> int:
-    return (wide(hashed) * (table.size >> 1) >> 32) * 2
+    return (wide(hashed) * (table.size >> 4) >> 32) * BUCKET_WORDS
 
 
 @helper
@@ -67,19 +79,49 @@ def _hash(words: Array, start: int, length: int, kind: int) -> int:
             mixed += wide(words[start + word]) * _MULTIPLIERS[word]
     else:
         for plane in range(start, start + length, SIDE):
-            mixed *= 0x2545F4914F6CDD1D
+            mixed = (mixed ^ shift_right(mixed, 32)) * 0x2545F4914F6CDD1D
             for row in range(SIDE):
-                mixed += wide(words[np.uint64(plane + row)]) * _MULTIPLIERS[row]
-    mixed = (mixed ^ shift_right(mixed, 29)) * 0x61C8864680B583EB
+                mixed += wide(words[plane + row]) * _MULTIPLIERS[row]
     return shift_right(mixed, 32) & ~3 | kind  # type: ignore[no-any-return]
 
 
 @helper
-def _same(words: Array, first: int, second: int, length: int) -> bool:
-    difference = 0
-    for word in range(length):
-        difference |= wide(words[np.uint64(first + word)] ^ words[np.uint64(second + word)])
-    return difference == 0
+def _same(words: Array, square: int, candidate: int, length: int, kind: int) -> bool:
+    if kind == _NODE_KIND:
+        return equal_runs(words, wide(square) * UNIT, candidate, 4)  # type: ignore[no-any-return]
+    same = True
+    for plane in range(0, length, SIDE):
+        same &= equal_runs(words, wide(square) * UNIT + plane, candidate + plane, SIDE)
+    return same
+
+
+@helper
+def _likely(table: Array, hashed: int) -> int:
+    """The first square in the home bucket that has this hash, or else 0."""
+    bucket = _home(table, hashed)
+    found = matches(table, bucket, hashed, _SLOTS)
+    return wide(table[bucket + _SLOTS + (trailing_zeros(found) & _SLOTS - 1)]) * (found != 0)
+
+
+@helper
+def _find_or_add(
+    words: Array, table: Array, hashed: int, candidate: int, length: int, kind: int, new: int
+) -> int:
+    """The id of a square equal to the candidate. If there is none, `new` is entered for it."""
+    bucket = _home(table, hashed)
+    while True:
+        found = matches(table, bucket, hashed, _SLOTS)
+        while found:
+            square = wide(table[bucket + _SLOTS + trailing_zeros(found)])
+            if _same(words, square, candidate, length, kind):
+                return square
+            found &= found - 1
+        free = matches(table, bucket, 0, _SLOTS)
+        if free:
+            slot = bucket + trailing_zeros(free)
+            table[slot], table[slot + _SLOTS] = hashed, new
+            return new
+        bucket = bucket + BUCKET_WORDS & table.size - 1
 
 
 @helper
@@ -87,38 +129,41 @@ def _intern(
     words: Array, table: Array, stage: int, size: int, kind: int, ids: Array, first: int, count: int
 ) -> None:
     length = 4 if kind == _NODE_KIND else size
-    top, entries = stage, wide(words[ENTRIES])
+    top, entries = stage >> 3, wide(words[ENTRIES])
+    for index in range(count):
+        hashed = _hash(words, stage + index * size, length, kind)
+        ids[first + index] = hashed
+        if index < _BATCH:
+            prefetch(table, _home(table, hashed))
     for start in range(0, count, _BATCH):
         end = min(start + _BATCH, count)
         for index in range(start, end):
-            hashed = _hash(words, stage + index * size, length, kind)
-            ids[first + index] = hashed
-            prefetch(table, _home(table, hashed))
-        for index in range(start, end):
-            hashed = ids[first + index]
-            slot = _home(table, hashed)
-            likely = wide(table[slot + 1]) * UNIT * (table[slot] == hashed)
+            likely = _likely(table, ids[first + index]) * UNIT
             prefetch(words, likely)
             if kind == _LEAF_KIND:
                 prefetch(words, likely + 16)
+        for index in range(end, min(end + _BATCH, count)):
+            prefetch(table, _home(table, ids[first + index]))
+        # Whether a square is known is a toss-up, so the known are settled first, without a branch.
+        unsettled = 0
         for index in range(start, end):
-            hashed, candidate = ids[first + index], stage + index * size
-            slot = _home(table, hashed)
-            while not (
-                table[slot] == hashed
-                and _same(words, wide(table[slot + 1]) * UNIT, candidate, length)
-            ):
-                if table[slot] == 0:
-                    copy(words, top, words, candidate, length)
-                    for memo in range(length, size):
-                        words[top + memo] = 0
-                    table[slot], table[slot + 1] = hashed, top // UNIT
-                    top += size
-                    entries += 1
-                    break
-                slot = slot + 2 & table.size - 1
-            ids[first + index] = table[slot + 1]
-    words[TOP], words[ENTRIES] = top // UNIT, entries
+            hashed = wide(ids[first + index])
+            likely = _likely(table, hashed)
+            is_known = _same(words, likely, stage + index * size, length, kind)
+            ids[first + index] = hashed ^ (hashed ^ likely) * is_known
+            unsettled |= wide(not is_known) << index - start
+        while unsettled:
+            index = start + trailing_zeros(unsettled)
+            unsettled &= unsettled - 1
+            candidate = stage + index * size
+            square = _find_or_add(words, table, ids[first + index], candidate, length, kind, top)
+            ids[first + index] = square
+            if square == top:
+                copy(words, top * UNIT, words, candidate, length)
+                for memo in range(length, size):
+                    words[top * UNIT + memo] = 0
+                top, entries = top + (size >> 3), entries + 1
+    words[TOP], words[ENTRIES] = top, entries
 
 
 @compiled
@@ -134,19 +179,22 @@ def intern_leaves(words: Array, table: Array, ids: Array, first: int, count: int
     _intern(words, table, leaf_stage(words), size, _LEAF_KIND, ids, first, count)
 
 
-def empty_slots() -> Array:
-    """The slots that make id 0 the empty node and the empty leaf. Zeros hash to just their kind."""
-    return np.array([_NODE_KIND, 0, _LEAF_KIND, 0], np.uint32)
+def new_table() -> Array:
+    """A table in which id 0 is the empty node and the empty leaf. Zeros hash to just their kind."""
+    table = zeros(32 * BUCKET_WORDS, np.uint32)
+    table[:2] = _NODE_KIND, _LEAF_KIND
+    return table
 
 
 @compiled
-def rehash(slots: Array, table: Array) -> None:
-    for index in range(0, slots.size, 2):
-        if slots[index]:
-            slot = _home(table, slots[index])
-            while table[slot]:
-                slot = slot + 2 & table.size - 1
-            table[slot], table[slot + 1] = slots[index], slots[index + 1]
+def rehash(buckets: Array, table: Array) -> None:
+    for slot in range(buckets.size):
+        if not slot & _SLOTS and buckets[slot]:
+            bucket = _home(table, buckets[slot])
+            while table[bucket + _SLOTS - 1]:
+                bucket = bucket + BUCKET_WORDS & table.size - 1
+            free = bucket + trailing_zeros(matches(table, bucket, 0, _SLOTS))
+            table[free], table[free + _SLOTS] = buckets[slot], buckets[slot + _SLOTS]
 
 
 @helper

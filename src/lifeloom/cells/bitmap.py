@@ -45,6 +45,21 @@ def row_words(width: int) -> int:
     return -(-width // 64)
 
 
+def pack(states: Array, planes: int) -> Array:
+    """States shaped (..., width) -> words shaped (planes, ..., words)."""
+    width = states.shape[-1]
+    octets = np.zeros((planes, *states.shape[:-1], 8 * row_words(width)), np.uint8)
+    for plane in range(planes):
+        bits = states if planes == 1 else states & 1 << plane
+        octets[plane, ..., : -(-width // 8)] = np.packbits(bits, -1, "little")
+    return octets.view(np.int64)
+
+
+def clear_spare_bits(words: Array, width: int) -> None:
+    if width % 64:
+        words[..., -1] &= (1 << width % 64) - 1
+
+
 class Bitmap(Cells):
     """`words[plane, y, x // 64]` has the box's cell (x, y) at bit x % 64. Spare bits are zero."""
 
@@ -55,11 +70,7 @@ class Bitmap(Cells):
     @classmethod
     def from_array(cls, states: Array, planes: int, x: int = 0, y: int = 0) -> Self:
         height, width = states.shape
-        octets = np.zeros((planes, height, 8 * row_words(width)), np.uint8)
-        for plane in range(planes):
-            bits = states if planes == 1 else states & 1 << plane
-            octets[plane, :, : -(-width // 8)] = np.packbits(bits, axis=1, bitorder="little")
-        return cls(Box(x, y, width, height), octets.view(np.int64))
+        return cls(Box(x, y, width, height), pack(states, planes))
 
     @classmethod
     def of(cls, cells: Cells, box: Box) -> "Bitmap":
@@ -74,8 +85,7 @@ class Bitmap(Cells):
         if len(mosaic.places) and box.area:
             offset = mosaic.x - box.x, mosaic.y - box.y
             _paste(words.view(np.uint32), mosaic.flat_places(), mosaic.bits.ravel(), *offset)
-            if box.width % 64:
-                words[..., -1] &= (1 << box.width % 64) - 1
+            clear_spare_bits(words, box.width)
         return cls(box, words)
 
     def to_array(self) -> Array:

@@ -16,7 +16,7 @@ from typing import TypeVar
 import numpy as np
 
 from lifeloom.cells import arena
-from lifeloom.cells.arena import ENTRIES, FIRST_ID, PLANES, RESULT, STAMP, TOP, UNIT
+from lifeloom.cells.arena import ENTRIES, FIRST_ID, PLANES, TOP, UNIT, WORDS_AN_ENTRY
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.leaves import SIDE
 from lifeloom.errors import LifeloomError
@@ -61,8 +61,7 @@ class Forest:
         self.words = allocate((FIRST_ID + units + 256) * UNIT, np.uint32)
         self.words[: FIRST_ID * UNIT] = 0
         self.words[TOP], self.words[ENTRIES], self.words[PLANES] = FIRST_ID, 2, planes
-        self.table = np.zeros(512, np.uint32)
-        self.table[:4] = arena.empty_slots()
+        self.table = arena.new_table()
         self.lock = threading.Lock()
         self.roots: weakref.WeakSet[Root] = weakref.WeakSet()
         self.memo_rule: object = None  # the transition that the nodes' results belong to
@@ -101,8 +100,11 @@ class Forest:
         return ids
 
     def table_words_for(self, entries: int) -> int:
-        """The size of table that takes this many more entries and stays half empty."""
-        return max(self.table.size, 4 << (int(self.words[ENTRIES]) + entries - 1).bit_length())
+        """The size of table that takes this many more entries."""
+        return max(
+            self.table.size,
+            1 << (WORDS_AN_ENTRY * (int(self.words[ENTRIES]) + entries) - 1).bit_length(),
+        )
 
     def make_room(self, units: int, entries: int, wanted_units: int = 0) -> Work[None]:
         """Grow, if need be, to take this much more: to `wanted_units` in all, or by half."""

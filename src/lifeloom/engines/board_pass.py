@@ -15,7 +15,7 @@ the far end of the row on a torus, and zeros on a dead-edged board.
 
 from lifeloom.kernels.sweep import VECTOR_WORDS
 from lifeloom.native.instructions import address, call, copy, shift_right
-from lifeloom.native.jit import Array, compiled, helper
+from lifeloom.native.jit import Array, compiled, helper, wide
 from lifeloom.native.team import meet, team_size
 
 
@@ -70,7 +70,8 @@ def run_passes(
     height: int,
     pitch: int,
     reach: int,
-    wraps: bool,
+    wraps_x: bool,
+    wraps_y: bool,
     chunk: int,
     longest: int,
     parity: int,
@@ -94,7 +95,7 @@ def run_passes(
                 y = fed % height
                 for row in range(rows):
                     at = buffer + plane * plane_pitch + row * pitch
-                    if wraps or 0 <= fed + row < height:
+                    if wraps_y or 0 <= fed + row < height:
                         copy(scratch, at, source, (plane * height + y) * words, words)
                     else:
                         _clear(scratch, at, words)
@@ -104,7 +105,7 @@ def run_passes(
                 skipped = min(max(2 * reach * (stage + 1) - (fed - start), 0), rows)
                 for plane in range(planes):
                     first = buffer + plane * plane_pitch
-                    _add_ghosts(scratch, first, rows, pitch, width, -wraps)
+                    _add_ghosts(scratch, first, rows, pitch, width, -wide(wraps_x))
                     carry = own + planes * 2 * plane_pitch + (stage * planes + plane) * carried
                     copy(scratch, first - carried - 1, scratch, carry, carried)
                     copy(scratch, carry, scratch, first + rows * pitch - carried - 1, carried)
@@ -120,10 +121,11 @@ def run_passes(
                         words,
                         rows - skipped,
                         parity + stage,
+                        0,
                     ),
                 )
                 buffer, other = other, buffer
-                if not wraps:
+                if not wraps_y:
                     y = fed - (stage + 1) * reach
                     for edge in (-reach, height):
                         for row in range(max(edge - y, 0), min(edge + reach - y, rows)):

@@ -84,7 +84,7 @@ def _scan(
     while status == _PAUSED:
         # Whether a digit or a cell comes next is a toss-up, so this loop does not branch on it.
         while position < end:
-            code = wide(meanings[data[np.uint64(position)]])
+            code = wide(meanings[data[position]])
             run = max(count, 1) * (code > BLANK)
             if (code > ALIVE) | (offset + run >= SIDE) | (count > _LONGEST // 10):
                 break

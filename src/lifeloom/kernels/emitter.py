@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from lifeloom.kernels import target as targets
 from lifeloom.kernels.target import Kernel, Target
-from lifeloom.rules.circuit import Cell, Circuit, Constant, Gate, Signal
+from lifeloom.rules.circuit import Circuit, Constant, Gate, OddGeneration, Signal
 
 Value = Any  # an llvmlite value
 Key = TypeVar("Key", bound=Hashable)
@@ -149,7 +149,7 @@ class Evaluation:
         circuit: Circuit,
         kind: Any,
         generation: Value,
-        fetch: Callable[[Cell, int], Value],
+        fetch: Callable[[Any, int], Value],
     ) -> None:
         self.emitter, self.circuit, self.kind = emitter, circuit, kind
         self.generation, self.fetch = generation, fetch
@@ -165,10 +165,9 @@ class Evaluation:
         match node := self.circuit.nodes[signal.node]:
             case Constant():
                 return emitter.splat(self.kind, -node.value)
-            case Cell():
-                return self.fetch(node, signal.dy)
+            case OddGeneration():
+                odd = emitter.builder.and_(self.generation, I64(1))
+                return emitter.splat(self.kind, emitter.builder.neg(odd))
             case Gate():
                 return emitter.gate(node.table, *(self[o.row(signal.dy)] for o in node.operands))
-        return emitter.splat(
-            self.kind, emitter.builder.neg(emitter.builder.and_(self.generation, I64(1)))
-        )
+        return self.fetch(node, signal.dy)

@@ -1,6 +1,6 @@
 """One generation of a rectangle of words, in columns a vector wide, each from top to bottom.
 
-    kernel(source, result, pitch, plane_pitch, words, rows, generation)
+    kernel(source, result, pitch, plane_pitch, words, rows, generation, parameters)
 
 Pitches are in bytes. The caller supplies the cells around the rectangle, and room for `words` to
 be rounded up to a whole vector. A word is 64 bits, laid out in one of two ways:
@@ -8,17 +8,19 @@ be rounded up to a whole vector. A word is 64 bits, laid out in one of two ways:
     packed:  64 adjacent cells of one board, so a neighbour is a shift away
     sliced:  the same cell of 64 boards, so a neighbour is simply another word
 
-Going down a column, values that the rows above and below share stay in registers.
+`parameters` points to a word that seeds this generation's noise, and then a word for each of the
+circuit's parameters. Going down a column, values that the rows above and below share stay in registers.
 """
 
 from llvmlite import ir
 
 from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value, kernel_cache
 from lifeloom.kernels.target import Target
-from lifeloom.rules import Transition
-from lifeloom.rules.circuit import Cell, Circuit, Gate, Signal
+from lifeloom.rules import Wiring
+from lifeloom.rules.circuit import Cell, Circuit, Gate, Noise, Parameter, Signal
 
 VECTOR_WORDS = 8  # of the widest target
+_MOST_COINS = 64  # for one cell in one generation
 
 
 def _reused(circuit: Circuit) -> list[Signal]:
@@ -36,10 +38,22 @@ def _reused(circuit: Circuit) -> list[Signal]:
     return reused
 
 
-def write(target: Target, transition: Transition, packed: bool) -> str:
-    emitter = Emitter(target, 7)
-    source, result, pitch, plane_pitch, words, rows, generation = emitter.arguments
-    builder, circuit = emitter.builder, transition.circuit
+def _noise(emitter: Emitter, vector: Value, seed: Value, word: Value, index: int) -> Value:
+    """SplitMix64 (Steele, Lea and Flood), at a place in its stream that no other coin has."""
+    builder, gamma = emitter.builder, 0x9E3779B97F4A7C15
+    first = builder.add(seed, builder.mul(word, I64(gamma * _MOST_COINS % 2**64)))
+    steps = [(lane * _MOST_COINS + index) * gamma % 2**64 for lane in range(vector.count)]
+    bits = builder.add(emitter.splat(vector, first), vector(steps))
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
+        bits = builder.xor(bits, builder.lshr(bits, emitter.splat(vector, shift)))
+        bits = builder.mul(bits, emitter.splat(vector, factor))
+    return bits
+
+
+def write(target: Target, wiring: Wiring, packed: bool) -> str:
+    emitter = Emitter(target, 8)
+    source, result, pitch, plane_pitch, words, rows, generation, parameters = emitter.arguments
+    builder, circuit = emitter.builder, wiring.circuit
     lanes = target.vector_bits // 64
     vector = ir.VectorType(I64, lanes)
 
@@ -48,7 +62,12 @@ def write(target: Target, transition: Transition, packed: bool) -> str:
         return builder.add(origin, offset)
 
     def evaluation(origin: Value) -> Evaluation:
-        def fetch(cell: Cell, dy: int) -> Value:
+        def fetch(cell: Cell | Parameter | Noise, dy: int) -> Value:
+            if isinstance(cell, Parameter):
+                return emitter.splat(vector, emitter.load(I64, parameters, 8 + 8 * cell.index))
+            if isinstance(cell, Noise):
+                word = builder.lshr(builder.sub(origin, source), I64(3))
+                return _noise(emitter, vector, emitter.load(I64, parameters), word, cell.index)
             row = place(origin, cell.plane, dy)
             if not (packed and cell.dx):
                 return emitter.load(vector, row, 8 * cell.dx)

@@ -20,7 +20,7 @@ def _element(context: Any, builder: Any, signature: Any, arguments: Sequence[Any
 
 
 def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
-    return intrinsic(definition)  # type: ignore[no-any-return]
+    return intrinsic(prefer_literal=True)(definition)  # type: ignore[no-any-return]
 
 
 @_instruction
@@ -58,6 +58,44 @@ def copy(_: Any, target: Any, start: Any, source: Any, source_start: Any, count:
         cgutils.raw_memmove(builder, to, origin, arguments[4], target.dtype.bitwidth // 8)
 
     return types.void(target, start, source, source_start, types.int64), emit
+
+
+def _load_run(builder: Any, pointer: Any, length: int) -> Any:
+    run = ir.VectorType(pointer.type.pointee, length)
+    return builder.load(builder.bitcast(pointer, run.as_pointer()), align=4)
+
+
+@_instruction
+def equal_runs(_: Any, array: Any, first: Any, second: Any, length: Any) -> Any:
+    """Whether an array has the same `length` elements, a constant, from two indices on."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointers = [
+            _element(context, builder, signature, (arguments[0], i)) for i in arguments[1:3]
+        ]
+        runs = [_load_run(builder, pointer, length.literal_value) for pointer in pointers]
+        differing = builder.bitcast(
+            builder.icmp_unsigned("!=", *runs), ir.IntType(length.literal_value)
+        )
+        return builder.icmp_unsigned("==", differing, differing.type(0))
+
+    return types.boolean(array, types.int64, types.int64, length), emit
+
+
+@_instruction
+def matches(_: Any, array: Any, start: Any, value: Any, length: Any) -> Any:
+    """A mask with bit i set where array[start + i] == value, for i below a constant `length`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        run = _load_run(
+            builder, _element(context, builder, signature, arguments), length.literal_value
+        )
+        wanted = builder.insert_element(run.type(None), arguments[2], I32(0))
+        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(I32, run.type.count)(None))
+        equal = builder.icmp_unsigned("==", run, wanted)
+        return builder.zext(builder.bitcast(equal, ir.IntType(run.type.count)), I64)
+
+    return types.int64(array, types.int64, array.dtype, length), emit
 
 
 @_instruction

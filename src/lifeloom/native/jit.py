@@ -3,23 +3,74 @@
 Compiled functions release the GIL and never allocate. Python owns every array, so a function that
 runs out of room returns, and its caller makes room and calls it again. That leaves no reference
 counting in the hot loops and keeps the first compilation short.
+
+Compiled integers behave as the machine's do. An index is never negative, so `array[-1]` is out of
+bounds: Numba's check for it would double the instructions of a hash look-up. And `+`, `-` and `*`
+wrap around, where Numba would let LLVM assume that they never overflow.
 """
 
 import functools
 import logging
+import operator
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba import types
+from numba.core import ir
 from numba.core.caching import FunctionCache
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NopythonRewrites
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SHARED_PACKAGES = ("native", "kernels", "cells")
+_WRAPPING = (operator.add, operator.sub, operator.mul)
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _MachineIntegers(FunctionPass):  # type: ignore[misc]
+    _name = "machine_integers"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        """Give these operations unsigned signatures. Lowering casts the operands to match."""
+        for node, signature in list(state.calltypes.items()):
+            operation = getattr(node, "op", None)
+            if operation == "getitem" or isinstance(node, ir.SetItem):
+                array, index, *value = signature.args
+                if isinstance(array, types.Array) and isinstance(index, types.Integer):
+                    signature = signature.replace(args=(array, types.uintp, *value))
+            elif operation in ("binop", "inplace_binop") and signature.return_type == types.int64:
+                if (node.fn if operation == "binop" else node.immutable_fn) in _WRAPPING:
+                    signature = types.uint64(types.uint64, types.uint64)
+            else:
+                continue
+            del state.calltypes[node]
+            state.calltypes[node] = signature
+        return True
+
+
+class _Compiler(CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.add_pass_after(_MachineIntegers, NopythonRewrites)
+        passes.finalize()
+        return [passes]
+
+
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _Compiler,
+}
 
 
 @functools.cache

@@ -2,6 +2,6 @@
 
 from lifeloom.rules.grid import Grid
 from lifeloom.rules.rule import Rule
-from lifeloom.rules.transition import Transition
+from lifeloom.rules.transition import Transition, Wiring
 
-__all__ = ["Grid", "Rule", "Transition"]
+__all__ = ["Grid", "Rule", "Transition", "Wiring"]

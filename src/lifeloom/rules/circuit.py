@@ -41,6 +41,20 @@ class OddGeneration:
 
 
 @dataclass(frozen=True)
+class Parameter:
+    """A bit that each board of a batch is given when it is run."""
+
+    index: int
+
+
+@dataclass(frozen=True)
+class Noise:
+    """A fair coin, tossed for each cell and generation."""
+
+    index: int
+
+
+@dataclass(frozen=True)
 class Gate:
     """The output for operands a, b, c is bit 4a + 2b + c of the table; for a, b it is 2a + b."""
 
@@ -48,7 +62,7 @@ class Gate:
     operands: tuple[Signal, ...]
 
 
-Node = Constant | Cell | OddGeneration | Gate
+Node = Constant | Cell | OddGeneration | Parameter | Noise | Gate
 Logic = Callable[..., int]
 Neighbours = Callable[[int, int], Signal]  # (dx, dy) -> whether that cell is alive
 
@@ -62,17 +76,14 @@ class Circuit:
         self.outputs: list[Signal] = []  # the next state, lowest plane first
         self._numbers: dict[Node, int] = {}
 
-    def _add(self, node: Node) -> Signal:
+    def signal(self, node: Node) -> Signal:
         if node not in self._numbers:
             self._numbers[node] = len(self.nodes)
             self.nodes.append(node)
         return Signal(self._numbers[node])
 
     def cell(self, dx: int, dy: int, plane: int = 0) -> Signal:
-        return self._add(Cell(plane, dx)).row(dy)
-
-    def odd_generation(self) -> Signal:
-        return self._add(OddGeneration())
+        return self.signal(Cell(plane, dx)).row(dy)
 
     def gate(self, table: int, a: Signal, b: Signal, c: Signal) -> Signal:
         return self.apply(lambda a, b, c: table >> (4 * a + 2 * b + c), a, b, c)
@@ -101,10 +112,17 @@ class Circuit:
         # Operands from a single row make a node of that row, which other rows can share.
         dy = used[0].dy if all(signal.dy == used[0].dy for signal in used) else 0
         table = sum(bit << row for row, bit in enumerate(column))
-        return self._add(Gate(table, tuple(signal.row(-dy) for signal in used))).row(dy)
+        return self.signal(Gate(table, tuple(signal.row(-dy) for signal in used))).row(dy)
 
     def select(self, condition: Signal, if_true: Signal, if_false: Signal) -> Signal:
         return self.apply(lambda c, a, b: a if c else b, condition, if_true, if_false)
+
+    def choose(self, number: Sequence[Signal], options: Sequence[Signal]) -> Signal:
+        """options[number], for a binary number given lowest bit first."""
+        for bit in number:
+            pairs = itertools.zip_longest(options[::2], options[1::2], fillvalue=options[-1])
+            options = [self.select(bit, odd, even) for even, odd in pairs]
+        return options[0]
 
     def add(self, *numbers: Sequence[Signal]) -> list[Signal]:
         """The sum of binary numbers, each given lowest bit first."""

@@ -34,6 +34,11 @@ class Grid:
         return not (self.width or self.height)
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether opposite edges are joined straight across, if at all."""
+        return self.kind in "PT" and not (self.shift_x or self.shift_y)
+
+    @cached_property
     def box(self) -> Box | None:
         """All the grid's cells, if there are finitely many."""
         return self.frame(Box(0, 0, 0, 0)) if self.width and self.height else None

@@ -11,21 +11,13 @@ Offsets = tuple[tuple[int, int], ...]
 MOORE: Offsets = tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy)
 
 
-class Transition(ABC):
-    """A rule without its grid. Empty space must stay empty.
+class Wiring(ABC):
+    """What the kernels need to know of a rule."""
 
-    It is stated twice: `next_state` plainly, for the reference engine, and `wire` as a circuit, for
-    the kernels. The tests hold each to the other.
-    """
-
-    name: str  # Golly's canonical spelling
+    name: str
     states = 2
-    neighbours: Offsets = MOORE
+    reach = 1  # how far, along either axis, a cell's influence travels in one generation
     alternates = False  # whether odd and even generations follow different rules
-
-    @abstractmethod
-    def next_state(self, state: int, around: Sequence[int], generation: int) -> int:
-        """What a cell becomes. `around` has the states at `neighbours`, in that order."""
 
     @abstractmethod
     def wire(self, circuit: Circuit) -> list[Signal]:
@@ -48,17 +40,31 @@ class Transition(ABC):
         return (self.states - 1).bit_length()
 
     @cached_property
-    def reach(self) -> int:
-        """How far, along either axis, a cell's influence travels in one generation."""
-        return max(max(abs(dx), abs(dy)) for dx, dy in self.neighbours)
-
-    @property
     def identity(self) -> object:
-        """Equal for transitions that behave alike."""
+        """Equal for rules that behave alike."""
         return self.name
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Transition) and self.identity == other.identity
+        return isinstance(other, Wiring) and self.identity == other.identity
 
     def __hash__(self) -> int:
         return hash(self.identity)
+
+
+class Transition(Wiring):
+    """A rule without its grid, under which empty space stays empty. `name` is Golly's spelling.
+
+    It is stated twice: `next_state` plainly, for the reference engine, and `wire` as a circuit, for
+    the kernels. The tests hold each to the other.
+    """
+
+    neighbours: Offsets = MOORE
+
+    @abstractmethod
+    def next_state(self, state: int, around: Sequence[int], generation: int) -> int:
+        """What a cell becomes. `around` has the states at `neighbours`, in that order."""
+
+    @property
+    def literal(self) -> "Transition":
+        """The rule as written, for arrays. It differs only where B0 is emulated."""
+        return self

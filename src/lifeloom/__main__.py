@@ -1,0 +1,3 @@
+from lifeloom.cli import main
+
+main()

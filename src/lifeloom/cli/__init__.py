@@ -1,0 +1,50 @@
+"""The `lifeloom` command. Commands import the library when they run, so that --help is quick."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import lifeloom
+from lifeloom.cli import run
+
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print("lifeloom", lifeloom.__version__)  # type: ignore[attr-defined]
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Conway's Game of Life and its relatives."""
+
+
+def main() -> None:
+    sys.set_int_max_str_digits(0)  # results are exact, however long
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, its threads would spin at start-up
+    messages = logging.getLogger("lifeloom")
+    messages.addHandler(logging.StreamHandler())
+    messages.setLevel(logging.INFO)
+    try:
+        app(prog_name="lifeloom")
+    except lifeloom.LifeloomError as error:
+        print(f"lifeloom: {error}", file=sys.stderr)
+        sys.exit(2)
+    except MemoryError:
+        sys.exit("lifeloom: the machine has run out of memory")

@@ -1,0 +1,118 @@
+"""lifeloom run"""
+
+import json
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from lifeloom.cli.progress import progress_line
+from lifeloom.cli.source import Source, open_source
+from lifeloom.numerals import parse_integer
+
+if TYPE_CHECKING:
+    from lifeloom import Pattern
+    from lifeloom.engines import Engine
+
+_INTERRUPTED, _OUT_OF_MEMORY = 130, 1  # exit codes
+
+
+def run(
+    source: Source,
+    generations: Annotated[
+        str,
+        Option(
+            "--generations",
+            "-g",
+            metavar="N",
+            help="How far to go: 1000000, 1_000_000, 1e6 or 2^20.",
+        ),
+    ],
+    rule: Annotated[
+        str | None, Option("--rule", "-r", metavar="RULE", help="Use this rule and not the file's.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Save the result. The extension chooses the format.",
+        ),
+    ] = None,
+    engine: Annotated[
+        str, Option(metavar="E", help="auto, tiles, hashlife, board or reference.")
+    ] = "auto",
+    threads: Annotated[
+        str | None, Option(metavar="N", help="At most this many.  [default: every core]")
+    ] = None,
+    memory: Annotated[
+        str | None, Option(metavar="SIZE", help="Such as 4G.  [default: half of what is available]")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Advance a pattern, and report its population and bounds.
+
+    Ctrl-C stops early, and the generation reached is reported and saved.
+    """
+    count = parse_integer(generations, "the number of generations", 0)
+    thread_count = None if threads is None else parse_integer(threads, "threads", 1)
+    from lifeloom import formats
+
+    if output:
+        formats.check_target(output)
+    pattern = open_source(source)
+    if rule is not None:
+        pattern = pattern.with_rule(rule)
+    started = time.perf_counter()
+    running = pattern.start(engine=engine, threads=thread_count, memory=memory)
+    code, reason = _advance(running, count)
+    seconds = time.perf_counter() - started
+    if code:
+        print(f"{reason} at generation {running.generation:,}.", file=sys.stderr)
+    result = pattern.as_of(running)
+    if output:
+        result.save(output)
+        if code:
+            print(f"Saved generation {result.generation:,} to {output}.", file=sys.stderr)
+    _report(result, running.working_name, seconds, as_json)
+    raise typer.Exit(code)
+
+
+def _advance(engine: "Engine", count: int) -> tuple[int, str]:
+    """Returns an exit code and, if it is not 0, why the run ended early."""
+    from lifeloom.engines import OverBudgetError
+
+    target = engine.generation + count
+    usual = signal.signal(signal.SIGINT, lambda *_: engine.stop())
+    try:
+        with progress_line(engine.generation) as progress:
+            engine.advance(count, progress)
+    except OverBudgetError as error:
+        return _OUT_OF_MEMORY, f"lifeloom: {error}; stopped"
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    return (0, "") if engine.generation == target else (_INTERRUPTED, "Interrupted")
+
+
+def _report(pattern: "Pattern", engine: str, seconds: float, as_json: bool) -> None:
+    box = pattern.bounds
+    facts = {
+        "rule": str(pattern.rule),
+        "generation": pattern.generation,
+        "population": pattern.population,
+        "bounds": box,
+        "engine": engine,
+        "seconds": round(seconds, 6),
+    }
+    if as_json:
+        print(json.dumps(facts))
+        return
+    facts["bounds"] = f"{box.width:,} x {box.height:,} at ({box.x}, {box.y})" if box else "none"
+    facts["seconds"] = f"{seconds:.3f}"
+    for name, value in facts.items():
+        print(f"{name:<12}{value:{',' if isinstance(value, int) else ''}}")

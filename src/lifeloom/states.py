@@ -1,0 +1,32 @@
+"""Checks the arrays that users bring."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lifeloom.errors import LifeloomError
+from lifeloom.native.jit import Array
+
+
+def as_states(given: ArrayLike, states: int, dimensions: tuple[int, ...]) -> Array:
+    """A user's array as contiguous uint8, checked. It may be a view of theirs: do not write to it."""
+    try:
+        array = np.asarray(given)
+    except ValueError:
+        raise LifeloomError("the rows of an array must all have the same length") from None
+    if array.ndim not in dimensions:
+        shapes = " or ".join(
+            ("(height, width)", "(count, height, width)")[n - 2] for n in dimensions
+        )
+        raise LifeloomError(f"the array must be shaped {shapes}, not {array.shape}")
+    kind = array.dtype.kind
+    if kind not in "biu" and array.size:
+        raise LifeloomError(
+            f"the array must hold integers or bools, not {array.dtype}; convert it with astype"
+        )
+    if kind != "b" and array.size:
+        for extreme in (array.max(), array.min() if kind == "i" else 0):
+            if not 0 <= extreme < states:
+                raise LifeloomError(
+                    f"the array holds {extreme}, but the rule's states are 0 to {states - 1}"
+                )
+    return np.ascontiguousarray(array.view(np.uint8) if array.itemsize == 1 else array, np.uint8)
