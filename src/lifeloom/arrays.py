@@ -90,7 +90,7 @@ class _Run:
 
     def __init__(self, grid: Grid, generations: int, threads: int | None, history: bool) -> None:
         self.grid, self.generations, self.history = grid, generations, history
-        self.budget = Budget(None if threads is None else whole(threads, "threads", 1))
+        self.budget = Budget(threads)
         self.update_chance = 1.0
         self.is_second_order = False
         self.random: np.random.Generator | None = None

@@ -1,7 +1,7 @@
 """The sizes past which input is refused. docs/limits.md lists them for users."""
 
 DIGITS = 10_000  # in a number that is read from text
-TREE_LEVELS = 40_000  # a pattern, or a HashLife step, spans at most 2^TREE_LEVELS
+TREE_LEVELS = 32_000  # a pattern, or a HashLife step, spans at most 2^TREE_LEVELS
 FILE_BYTES = 2 << 30  # after unpacking
 FLAT_SPAN = 1 << 60  # width or height of a pattern stored without a quadtree
 FLAT_LEAVES = 1 << 24  # its non-empty 32x32 squares

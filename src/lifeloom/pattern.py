@@ -15,7 +15,7 @@ from lifeloom.cells import Bitmap, Cells, Mosaic, algebra, bitmap
 from lifeloom.engines import Budget, Engine, Progress
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import About, Document
-from lifeloom.numerals import parse_size, spell, whole
+from lifeloom.numerals import spell, whole
 from lifeloom.rules import Rule
 
 _PICTURE_CELLS = 1 << 22
@@ -107,7 +107,10 @@ class Pattern:
         available. `progress` is called up to ten times a second.
         """
         generations = whole(generations, "the number of generations", 0)
-        running = self.start(engine=engine, threads=threads, memory=memory)
+        budget = Budget(threads, memory)
+        running = engines.start(
+            engine, self._rule, self._cells, self._generation, budget, generations
+        )
         running.advance(generations, progress)
         return self.as_of(running)
 
@@ -122,10 +125,6 @@ class Pattern:
         self, *, engine: str = "auto", threads: int | None = None, memory: int | str | None = None
     ) -> Engine:
         """An engine that holds these cells, for callers who need to stop a run and keep its work."""
-        if threads is not None:
-            threads = whole(threads, "threads", 1)
-        if memory is not None:
-            memory = whole(parse_size(memory) if isinstance(memory, str) else memory, "memory", 1)
         return engines.start(
             engine, self._rule, self._cells, self._generation, Budget(threads, memory)
         )

@@ -37,6 +37,10 @@ UNIT = 8
 NW, NE, SW, SE, RESULT, STAMP, POPULATION, LEAF_COUNT = range(UNIT)
 SATURATED = 0xFFFFFFFF
 
+# A STAMP is the node's level, above 16 bits that name the step, and a flag for a result that has
+# been of use again since the last collection.
+LEVEL_SHIFT, REUSED = 16, 1 << 31
+
 # After the empty leaf, which has room for eight planes, comes the arena's own record.
 TOP, ENTRIES, PLANES = range(8 * SIDE, 8 * SIDE + 3)
 FIRST_ID = TOP // UNIT + 2
@@ -177,6 +181,17 @@ def intern_leaves(words: Array, table: Array, ids: Array, first: int, count: int
     """Write the ids of `count` staged leaves to ids[first:]."""
     size = wide(words[PLANES]) * SIDE
     _intern(words, table, leaf_stage(words), size, _LEAF_KIND, ids, first, count)
+
+
+@compiled
+def reused_nodes(words: Array, buckets: Array, found: Array) -> int:
+    """List the nodes in part of the table whose results were reused, and count them."""
+    count = 0
+    for slot in range(buckets.size):
+        if not slot & _SLOTS and buckets[slot] & _NODE_KIND:
+            found[count] = buckets[slot + _SLOTS]
+            count += words[wide(found[count]) * UNIT + STAMP] >= REUSED
+    return count
 
 
 def new_table() -> Array:

@@ -6,89 +6,125 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lifeloom.cells.arena import RESULT, STAMP, TOP
+from lifeloom.cells.arena import LEVEL_SHIFT, RESULT, REUSED, STAMP, TOP, WORDS_AN_ENTRY, reused_nodes
 from lifeloom.cells.forest import UNIT_BYTES, Forest, Root, Work, chunks
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.native.jit import Array
 
 Squares = Iterable[tuple[int, Array]]  # levels, with ids at each
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 14
+_BYTES_A_TRIED_NODE = 512  # so that the memo is chosen in a few rounds, and overshoots little
 _IDLE_MEMO_BYTES = 256 << 20
 _memo_holders: weakref.WeakKeyDictionary[Forest, None] = weakref.WeakKeyDictionary()
 
 
-def _mark(
-    forest: Forest, wanted: Squares, marks: Array, with_results: bool
-) -> Work[dict[int, list[Array]]]:
-    """The ids of the wanted squares and all that they hold: each once, by level, in chunks."""
-    found: dict[int, list[Array]] = defaultdict(list)
+class _Selection:
+    """Squares, and all that they hold: each once, by level."""
 
-    def visit(level: int, ids: Array) -> None:
-        ids = ids[(ids != 0) & (marks[ids] == 0)]
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
+        self.marks = np.zeros(int(forest.words[TOP]), np.uint32)
+        self.levels: dict[int, list[Array]] = defaultdict(list)
+        self.entries = self.units = 0
+
+    @property
+    def size(self) -> int:
+        """In bytes, once copied."""
+        return self.units * UNIT_BYTES + self.entries * 6 * WORDS_AN_ENTRY
+
+    def add(self, squares: Squares, with_results: bool) -> Work[None]:
+        """Perhaps with the results of the given nodes, though not of the nodes within them."""
+        waiting: dict[int, list[Array]] = defaultdict(list)
+        for level, ids in squares:
+            waiting[level].append(self._new(ids))
+            if with_results and level > LEAF_LEVEL:
+                waiting[level - 1].append(self._new(_results(self.forest.nodes[ids])))
+        while waiting:
+            ids = np.concatenate(waiting.pop(level := max(waiting)))
+            self.entries += ids.size
+            self.units += ids.size * (self.forest.leaf_units if level == LEAF_LEVEL else 1)
+            for part in chunks(ids.size, _CHUNK):
+                self.levels[level].append(ids[part])
+                if level > LEAF_LEVEL:
+                    waiting[level - 1].append(self._new(self.forest.children(ids[part]).ravel()))
+                yield
+
+    def _new(self, ids: Array) -> Array:
+        ids = ids[(ids != 0) & (self.marks[ids] == 0)]
         turns = np.arange(1, ids.size + 1, dtype=np.uint32)
-        marks[ids] = turns  # of the repeats of an id, one turn stays
-        found[level].append(ids[marks[ids] == turns])
+        self.marks[ids] = turns  # of the repeats of an id, one turn stays
+        return ids[self.marks[ids] == turns]  # type: ignore[no-any-return]
 
-    for level, ids in wanted:
-        visit(level, ids)
-    for level in range(max(found), LEAF_LEVEL - 1, -1):
-        ids = np.concatenate(found[level] or [np.empty(0, np.uint32)])
-        found[level] = [ids[part] for part in chunks(ids.size, _CHUNK)]
-        for ids in found[level] if level > LEAF_LEVEL else ():
-            nodes = forest.nodes.take(ids, axis=0)
-            visit(level - 1, nodes[:, :4].ravel())
-            if with_results:
-                visit(level - 1, nodes[nodes[:, STAMP] != 0, RESULT])
+    def add_reused(self, most_bytes: int) -> Work[None]:
+        """Results that were of use twice are likely to be so again. The newest come first."""
+        forest, parts = self.forest, []
+        for part in chunks(forest.table.size, 16 * _CHUNK):
+            found = np.empty((part.stop - part.start) // 2, np.uint32)
+            parts.append(found[: reused_nodes(forest.words, forest.table[part], found)].copy())
             yield
-    return found
+        reused = np.sort(np.concatenate(parts))[::-1]
+        for part in chunks(reused.size, most_bytes // _BYTES_A_TRIED_NODE + 1):
+            if self.size >= most_bytes:
+                break
+            levels = (forest.nodes[reused[part], STAMP] & REUSED - 1) >> LEVEL_SHIFT
+            yield from self.add([(int(k), reused[part][levels == k]) for k in np.unique(levels)], True)
 
-
-def copy_squares(forest: Forest, wanted: Squares, memo_bytes: int) -> Work[tuple[Forest, Array]]:
-    """A new forest with the wanted squares, and an array that maps their old ids to the new.
-
-    Their results, and those results' results, come too if everything then fits in `memo_bytes`.
-    """
-    wanted = list(wanted)
-    for with_results in (True, False) if memo_bytes else (False,):
-        new_ids = np.zeros(int(forest.words[TOP]), np.uint32)
-        found = yield from _mark(forest, wanted, new_ids, with_results)
-        counts = {level: sum(map(len, parts)) for level, parts in found.items()}
-        entries = sum(counts.values())
-        units = entries + counts[LEAF_LEVEL] * (forest.leaf_units - 1)
-        if (units + entries) * UNIT_BYTES <= memo_bytes:
-            break
-    copy = Forest(forest.planes, units)
-    yield from copy.make_room(units, entries)
-    for level in sorted(found):
-        for ids in found[level]:
-            if level == LEAF_LEVEL:
-                new_ids[ids] = copy.add_leaves(forest.leaves(ids))
-            else:
-                nodes = forest.nodes.take(ids, axis=0)
-                new_ids[ids] = added = copy.add_nodes(new_ids[nodes[:, :4]])
-                if memo_bytes:
-                    old = np.where(nodes[:, STAMP] != 0, nodes[:, RESULT], 0)
-                    nodes[:, RESULT] = new_ids[old]
-                    nodes[(old != 0) & (nodes[:, RESULT] == 0), STAMP] = 0
+    def copy(self, with_memo: bool) -> Work[tuple[Forest, Array]]:
+        """The new forest, and an array that maps old ids to the new."""
+        forest, new_ids = self.forest, self.marks
+        copy = Forest(forest.planes, self.units + len(self.levels[LEAF_LEVEL]))
+        yield from copy.make_room(0, self.entries)
+        for level in sorted(self.levels):
+            for ids in self.levels[level]:
+                if level == LEAF_LEVEL:
+                    new_ids[ids] = copy.add_leaves(forest.leaves(ids))
+                else:
+                    nodes = forest.nodes.take(ids, axis=0)
+                    new_ids[ids] = added = copy.add_nodes(new_ids[nodes[:, :4]])
+                    nodes[:, RESULT] = new_ids[old := _results(nodes)]
+                    survives = with_memo & ((old == 0) | (nodes[:, RESULT] != 0))
+                    nodes[:, STAMP] &= survives * np.uint32(REUSED - 1)
                     copy.nodes[added, RESULT:] = nodes[:, RESULT:]
-            yield
-    copy.memo_rule = forest.memo_rule if memo_bytes else None
-    copy.kept_bytes = copy.used_bytes
-    return copy, new_ids
+                yield
+        copy.memo_rule = forest.memo_rule if with_memo else None
+        copy.kept_bytes = copy.used_bytes
+        return copy, new_ids
 
 
-def as_squares(roots: Iterable[Root]) -> Squares:
+def _results(nodes: Array) -> Array:
+    return nodes[:, RESULT] * (nodes[:, STAMP] != 0)  # type: ignore[no-any-return]
+
+
+def copy_alone(root: Root) -> Work[Root]:
+    """The same square in a forest of its own."""
+    forest, node = root.place
+    selection = _Selection(forest)
+    yield from selection.add([(root.level, np.array([node], np.uint32))], False)
+    copy, new_ids = yield from selection.copy(False)
+    return Root(copy, int(new_ids[node]), root.level)
+
+
+def _as_squares(roots: Iterable[Root]) -> Squares:
     by_level = defaultdict(list)
     for root in roots:
         by_level[root.level].append(root.place[1])
     return [(level, np.array(ids, np.uint32)) for level, ids in by_level.items()]
 
 
-def collect(forest: Forest, also: Squares, memo_bytes: int) -> Work[tuple[Forest, Array]]:
-    """Move every live root of a forest to a new one. The caller holds both locks afterwards."""
+def collect(forest: Forest, held: Squares, memo_bytes: int) -> Work[tuple[Forest, Array]]:
+    """Move a forest's live roots, and the `held` nodes with their results, to a new forest.
+
+    Other results come too while the total is under `memo_bytes`. The caller has the old forest's
+    lock, and is given the new one's.
+    """
     roots = [root for root in forest.roots if root.place[0] is forest]
-    copy, new_ids = yield from copy_squares(forest, [*as_squares(roots), *also], memo_bytes)
+    selection = _Selection(forest)
+    yield from selection.add(_as_squares(roots), False)
+    yield from selection.add(held, True)
+    if selection.size < memo_bytes:
+        yield from selection.add_reused(memo_bytes)
+    copy, new_ids = yield from selection.copy(True)
     copy.lock.acquire()
     for root in roots:
         root.place = copy, int(new_ids[root.place[1]])

@@ -68,6 +68,10 @@ class Forest:
         self.kept_bytes = 0  # as of the last time that nothing here was garbage
 
     @property
+    def arrays(self) -> tuple[Array, Array]:
+        return self.words, self.table
+
+    @property
     def nodes(self) -> Array:
         return self.words.reshape(-1, UNIT)
 
@@ -88,7 +92,7 @@ class Forest:
         complete(self.make_room(count, count))
         top, ids = int(self.words[TOP]), np.empty(count, np.uint32)
         self.nodes[top : top + count, :4] = children
-        arena.intern_nodes(self.words, self.table, ids, 0, count)
+        arena.intern_nodes(*self.arrays, ids, 0, count)
         return ids
 
     def add_leaves(self, bits: Array) -> Array:
@@ -96,7 +100,7 @@ class Forest:
         complete(self.make_room(count * self.leaf_units, count))
         start, ids = (int(self.words[TOP]) + 1 & ~1) * UNIT, np.empty(count, np.uint32)
         self.words[start : start + bits.size] = bits.ravel()
-        arena.intern_leaves(self.words, self.table, ids, 0, count)
+        arena.intern_leaves(*self.arrays, ids, 0, count)
         return ids
 
     def table_words_for(self, entries: int) -> int:
@@ -112,7 +116,9 @@ class Forest:
         if (needed := top + units + 1) * UNIT > self.words.size:
             if needed > MOST_UNITS:
                 raise LifeloomError("the pattern needs more than the 64 GB that a quadtree can use")
-            capacity = min(max(needed, wanted_units or needed + top // 2), MOST_UNITS)
+            capacity = min(
+                max(needed + top // (8 if wanted_units else 2), wanted_units), MOST_UNITS
+            )
             words = allocate(capacity * UNIT, np.uint32)
             for part in chunks(top * UNIT, _CHUNK):
                 words[part] = self.words[part]

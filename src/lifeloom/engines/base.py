@@ -13,16 +13,26 @@ from lifeloom.cells.forest import Work
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import available_cores, available_memory
+from lifeloom.numerals import parse_size, whole
 from lifeloom.rules import Rule
 
 _SECONDS_BETWEEN_REPORTS = 0.1
+_MOST_THREADS_A_CORE = 4
+_TRIFLING_BYTES = 16 << 20
 
 
 class Budget:
     """The threads and bytes that a run may use. The machine is asked only once it matters."""
 
-    def __init__(self, threads: int | None = None, memory: int | None = None) -> None:
-        self.threads = threads or available_cores()
+    def __init__(self, threads: int | None = None, memory: int | str | None = None) -> None:
+        cores = available_cores()
+        self.threads = (
+            cores
+            if threads is None
+            else min(whole(threads, "threads", 1), _MOST_THREADS_A_CORE * cores)
+        )
+        if memory is not None:
+            memory = whole(parse_size(memory) if isinstance(memory, str) else memory, "memory", 1)
         self._memory = memory
 
     @cached_property
@@ -30,7 +40,7 @@ class Budget:
         return self._memory or available_memory() // 2
 
     def allows(self, size: int) -> bool:
-        return (self._memory is None and size < 4 << 20) or size <= self.memory
+        return (self._memory is None and size < _TRIFLING_BYTES) or size <= self.memory
 
 
 class OverBudgetError(LifeloomError):

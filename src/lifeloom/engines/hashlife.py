@@ -5,11 +5,9 @@ This file chooses the steps and manages memory. hashlife_step.py takes one step.
 
 import time
 
-import numpy as np
-
 from lifeloom.cells import Cells, Tree, collector
-from lifeloom.cells.arena import RESULT, STAMP, TOP
-from lifeloom.cells.forest import UNIT_BYTES, Forest, Root, Work
+from lifeloom.cells.arena import TOP
+from lifeloom.cells.forest import UNIT_BYTES, Root, Work
 from lifeloom.cells.tree import check_level
 from lifeloom.engines import hashlife_step as step
 from lifeloom.engines.base import Engine
@@ -21,7 +19,9 @@ _FUEL = 1 << 11  # nodes between two yields
 _FIRST_STRIDE = 64
 _PATIENCE_SECONDS = 0.5  # strides that take longer stop doubling, so that progress shows
 _FOREST_SHARE = 0.55  # of the budget; a collection needs the rest
-_SHORT_STEP_MEMO_BYTES = 32 << 20
+_GROWTH = 16  # memory that is reserved and never touched costs nothing
+_SHORT_RUN_MEMO_BYTES = 32 << 20
+_LEAST_MEMO_BYTES = 64 << 10
 _NOTABLE_BYTES = 1 << 20
 
 
@@ -46,17 +46,19 @@ class HashLife(Engine):
 
     def run(self, generations: int) -> Work[None]:
         check_level(generations.bit_length())
+        self._is_short_run = generations <= _FIRST_STRIDE
         began = time.perf_counter()
-        forest = self._tree.root.place[0]
-        if not self._claim(forest):
-            yield from self._move_to_own_forest()
+        if not self._claim():  # another thread, or another rule, is using the forest
+            root = yield from collector.copy_alone(self._tree.root)
+            self._tree = Tree(root, self._tree.x, self._tree.y)
+            self._claim()
         try:
             while generations and self._tree.root.place[1]:
                 # Odd generations first and the longest strides last: patterns tend to grow.
                 self.stride = generations % self._base or min(
                     generations & -generations, self._longest
                 )
-                self._collections, started = 0, time.perf_counter()
+                started = time.perf_counter()
                 yield from self._step()
                 generations -= self.stride
                 if generations:
@@ -66,7 +68,8 @@ class HashLife(Engine):
         finally:
             self._forest.lock.release()
 
-    def _claim(self, forest: Forest) -> bool:
+    def _claim(self) -> bool:
+        forest = self._tree.root.place[0]
         if not forest.lock.acquire(blocking=False):
             return False
         if self._tree.root.place[0] is forest and forest.memo_rule in (None, self.rule.transition):
@@ -75,19 +78,8 @@ class HashLife(Engine):
         forest.lock.release()
         return False
 
-    def _move_to_own_forest(self) -> Work[None]:
-        """Leave a forest that another thread, or another rule, is using."""
-        tree = self._tree
-        forest, root = tree.root.place
-        wanted = [(tree.level, np.array([root], np.uint32))]
-        copy, new_ids = yield from collector.copy_squares(forest, wanted, 0)
-        self._tree = Tree(Root(copy, int(new_ids[root]), tree.level), tree.x, tree.y)
-        self._claim(copy)
-
     def _adapt(self, seconds_before: float, seconds: float) -> None:
-        if self._collections > 1:  # a long stride that keeps losing its memo repeats its work
-            self._longest = max(self.stride // 2, self._base)
-        elif not self._collections and seconds < max(_PATIENCE_SECONDS, seconds_before / 8):
+        if seconds < max(_PATIENCE_SECONDS, seconds_before / 8):
             self._longest = max(self._longest, 2 * self.stride)
 
     def _step(self) -> Work[None]:
@@ -97,64 +89,49 @@ class HashLife(Engine):
         # Two levels up, the result has a margin of half the root's side for the pattern to enter.
         top_level = max(tree.level, pace - base + 5) + 2
         frames = step.new_frames(top_level)
-        while True:
-            forest, root = tree.root.place
-            if (
-                step.begin(forest.words, forest.table, frames, root, tree.level, top_level)
-                != step.FULL
-            ):
-                break
+        while step.begin(*self._forest.arrays, frames, tree.root.place[1], tree.level, top_level) == step.FULL:
             yield from self._make_room(frames)
-        while True:
-            forest = self._forest
-            status = step.resume(
-                forest.words, forest.table, frames, self._kernel.address, pace, base, parity, _FUEL
-            )
-            if status == step.DONE:
-                break
+        plan = self._kernel.address, pace, base, parity, _FUEL
+        while (status := step.resume(*self._forest.arrays, frames, *plan)) != step.DONE:
             if status == step.FULL:
                 yield from self._make_room(frames)
             yield
         level, _, root = frames[: step.ROOT + 1].tolist()
         shift = (1 << tree.level - 1) - (1 << level - 1)  # the centre stays where it is
-        self._tree = Tree(Root(forest, root, level), tree.x + shift, tree.y + shift)
+        self._tree = Tree(Root(self._forest, root, level), tree.x + shift, tree.y + shift)
         self.generation += stride
 
     def _size_limit(self, wished: int) -> int:
-        """The bytes that the forest may grow to before it is collected."""
-        limit = wished
-        if not self.budget.allows(int(wished / _FOREST_SHARE)):
+        """The bytes that the forest may take before it is collected. It wishes for so many."""
+        limit, kept = 4 * wished, self._forest.kept_bytes
+        if not self.budget.allows(int(limit / _FOREST_SHARE)):
             limit = int(self.budget.memory * _FOREST_SHARE)
-        if self.stride <= self._base and self._longest == _FIRST_STRIDE:
-            limit = min(limit, _SHORT_STEP_MEMO_BYTES + 4 * self._forest.kept_bytes)
+        if self._is_short_run:  # a loop of short runs gains little from old results
+            limit = min(limit, _SHORT_RUN_MEMO_BYTES + 4 * kept)
         # Going over the budget beats collecting for ever when the pattern itself is too large.
-        return max(limit, 2 * self._forest.kept_bytes)
+        return max(limit, 2 * kept + _LEAST_MEMO_BYTES)
 
     def _make_room(self, frames: Array) -> Work[None]:
-        units = int(frames[step.UNITS_WANTED])
-        entries = units
+        units, entries = int(frames[step.UNITS_WANTED]), int(frames[step.ENTRIES_WANTED])
         forest = self._forest
         needed = (int(forest.words[TOP]) + units + 1) * UNIT_BYTES
         table_bytes = 4 * forest.table_words_for(entries)
-        wished = forest.words.nbytes if needed <= forest.words.nbytes else 16 * needed
-        limit = self._size_limit(wished + table_bytes)
-        if needed + table_bytes > limit and forest.used_bytes > 2 * forest.kept_bytes * 0.75:
+        limit = self._size_limit(_GROWTH * needed + table_bytes)
+        most_squares, most_table = limit * 2 // 3, limit // 3
+        is_full = needed * 9 // 8 > most_squares or table_bytes > most_table
+        if is_full and forest.used_bytes > forest.kept_bytes * 5 // 4:
+            del forest  # or it would outlive its collection
             yield from self._collect(frames, limit // 3)
-            forest = self._forest
         elif needed > _NOTABLE_BYTES:
             yield from collector.release_idle_memos(forest)
-        capacity = min(wished, max(limit * 2 // 3, limit - table_bytes))
-        yield from forest.make_room(units, entries, max(capacity // UNIT_BYTES, 2 * units))
+        yield from self._forest.make_room(
+            units, entries, min(_GROWTH * needed, most_squares) // UNIT_BYTES
+        )
 
     def _collect(self, frames: Array, memo_bytes: int) -> Work[None]:
         forest = self._forest
         held = list(step.held_squares(frames))
-        results = []
-        for level, ids in held:
-            nodes = forest.nodes[ids]
-            results.append((level - 1, nodes[nodes[:, STAMP] != 0, RESULT]))
-        self._forest, new_ids = yield from collector.collect(forest, held + results, memo_bytes)
+        self._forest, new_ids = yield from collector.collect(forest, held, memo_bytes)
         forest.lock.release()
         for _, ids in held:
             ids[:] = new_ids[ids]
-        self._collections += 1

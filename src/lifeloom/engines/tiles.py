@@ -21,7 +21,7 @@ from lifeloom.engines.tiles_pass import (
     STATE_LINE,
     VISITS,
 )
-from lifeloom.kernels.tile import PLANE_WORDS, RIM, tile_kernel
+from lifeloom.kernels.tile import PLANE_WORDS, RIM, tile_kernels
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import allocate
 from lifeloom.native.team import run_team
@@ -46,7 +46,7 @@ class Tiles(Engine):
         mosaic, transition = cells.mosaic(), self.rule.transition
         leaf_places = mosaic.flat_places()
         self._origin = mosaic.x, mosaic.y
-        self._kernels = tile_kernel(transition, True), tile_kernel(transition, False)
+        self._kernels = tile_kernels(transition)
         self._state = np.zeros(STATE_LINE * (1 + 2 * self.budget.threads), np.int64)
         self._state[SIDE_WORDS] = transition.planes * PLANE_WORDS
         self._allocate(6 * len(mosaic.places), len(mosaic.places))

@@ -15,7 +15,7 @@ within the 8 columns or rows that another tile's window will take in on the way 
 from llvmlite import ir
 
 from lifeloom.kernels.emitter import I32, I64, Emitter, Value, kernel_cache
-from lifeloom.kernels.target import Target
+from lifeloom.kernels.target import Kernel, Target
 from lifeloom.kernels.window import Registers, step_window
 from lifeloom.rules import Transition
 
@@ -81,4 +81,9 @@ def write(target: Target, transition: Transition, forward: bool) -> str:
     return emitter.finish(_report(emitter, changes, forward))
 
 
-tile_kernel = kernel_cache(write)
+_tile_kernel = kernel_cache(write)
+
+
+def tile_kernels(transition: Transition) -> tuple[Kernel, Kernel]:
+    """The kernels for going forward and for going back."""
+    return _tile_kernel(transition, True), _tile_kernel(transition, False)

@@ -12,6 +12,7 @@ wrap around, where Numba would let LLVM assume that they never overflow.
 import functools
 import logging
 import operator
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,7 +20,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba import types
-from numba.core import ir
+from numba.core import event, ir
 from numba.core.caching import FunctionCache
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -99,6 +100,15 @@ class _Cache(FunctionCache):  # type: ignore[misc]
                 return loaded
         _announce_compiling()
         return None
+
+
+_compiling = event.TimingListener()
+event.register("numba:compiler_lock", _compiling)
+
+
+def work_clock() -> float:
+    """Seconds, less those spent compiling and loading code: for timing an engine's first calls."""
+    return time.perf_counter() - (_compiling.duration if _compiling.done else 0.0)  # type: ignore[no-any-return]
 
 
 def compiled(function: Function) -> Function:
