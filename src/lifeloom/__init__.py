@@ -16,8 +16,19 @@ if TYPE_CHECKING:
     from lifeloom.pattern import Pattern, load, parse
     from lifeloom.rules import Rule
     from lifeloom.rules.variations import Stochastic
+    from lifeloom.wolfram import elementary
 
-__all__ = ["LifeloomError", "Pattern", "Progress", "Rule", "Stochastic", "evolve", "load", "parse"]
+__all__ = [
+    "LifeloomError",
+    "Pattern",
+    "Progress",
+    "Rule",
+    "Stochastic",
+    "elementary",
+    "evolve",
+    "load",
+    "parse",
+]
 
 # Imported on first use, so that `lifeloom --help` does not wait for Numba.
 _HOMES = {
@@ -25,6 +36,7 @@ _HOMES = {
     "Progress": "engines",
     "Rule": "rules",
     "Stochastic": "rules.variations",
+    "elementary": "wolfram",
     "evolve": "arrays",
     "load": "pattern",
     "parse": "pattern",

@@ -1,7 +1,8 @@
 """`evolve`: NumPy arrays in, NumPy arrays out."""
 
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -12,14 +13,14 @@ from lifeloom.cells import Bitmap
 from lifeloom.cells.forest import complete
 from lifeloom.engines import Budget, start
 from lifeloom.engines.sheets import Sheets
-from lifeloom.errors import LifeloomError, quote
+from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.numerals import whole
 from lifeloom.rules import Grid, Rule, Transition, Wiring, variations
 from lifeloom.rules.totalistic import Totalistic
 from lifeloom.rules.transition import MOORE
 from lifeloom.rules.variations import Stochastic
-from lifeloom.states import as_states
+from lifeloom.states import as_states, wraps
 
 AnyRule = str | Rule | Stochastic
 Behaviour = Transition | Stochastic
@@ -43,10 +44,9 @@ def _read_rules(rule: AnyRule | Sequence[AnyRule]) -> tuple[list[Behaviour], set
 
 
 def _choose_grid(named: set[Grid], edges: str, width: int, height: int) -> Grid:
-    if edges not in ("wrap", "dead"):
-        raise LifeloomError(f"edges must be 'wrap' or 'dead', not {quote(edges)}")
+    kind = "T" if wraps(edges) else "P"
     if not named:
-        return _grid("T" if edges == "wrap" else "P", width, height)
+        return _grid(kind, width, height)
     grid, *others = named
     if (
         others
@@ -99,7 +99,7 @@ class _Run:
         """From (count, height, width) to (frames, count, height, width), under one rule or a rule each."""
         plain = not (self.history or self.is_second_order or self.random)
         if plain and len(boards) == 1 and isinstance(rules[0], Transition):
-            return self._one_board(boards[0], rules[0])[None, None]
+            return self._one_board(boards[0], rules[0], self.generations)[None, None]
         frames = np.empty((self.generations + 1 if self.history else 1, *boards.shape), np.uint8)
         if not boards.size:
             return frames
@@ -113,15 +113,29 @@ class _Run:
             frames[:, members] = self(boards[members], [rule])
         return frames
 
-    def _one_board(self, states: Array, transition: Transition) -> Array:
+    def _one_board(self, states: Array, transition: Transition, generations: int) -> Array:
         if not (box := self.grid.box):
             return states.copy()
         cells = Bitmap.from_array(states, transition.planes, box.x, box.y)
         engine = start("board", Rule.of(transition, self.grid), cells, 0, self.budget)
-        engine.advance(self.generations)
+        engine.advance(generations)
         return engine.read(box)
 
+    def _one_by_one(self, boards: Array, frames: Array, transition: Transition) -> None:
+        if self.is_second_order or self.update_chance < 1:
+            raise LifeloomError("second-order and asynchronous runs need a range of at most 16")
+        for index, board in enumerate(boards):
+            for frame, generations in zip(frames, self._gaps(), strict=False):
+                frame[index] = board = self._one_board(board, transition, generations)
+
+    def _gaps(self) -> Iterable[int]:
+        """The generations before each frame."""
+        return itertools.chain([0], itertools.repeat(1)) if self.history else [self.generations]
+
     def _batch(self, boards: Array, frames: Array, wiring: Wiring, parameters: Array) -> None:
+        if isinstance(wiring, Transition) and not wiring.has_circuit:
+            self._one_by_one(boards, frames, wiring)
+            return
         if self.is_second_order:
             wiring = variations.SecondOrder(wiring)
         if self.update_chance < 1:
@@ -134,8 +148,8 @@ class _Run:
                 np.broadcast_to(parameters, (len(boards), parameters.shape[1])), self.random
             )
         sheets.write(boards)
-        for index, frame in enumerate(frames):
-            complete(sheets.run(min(index, 1) if self.history else self.generations))
+        for frame, generations in zip(frames, self._gaps(), strict=False):
+            complete(sheets.run(generations))
             sheets.read(frame)
 
 
@@ -206,6 +220,11 @@ def evolve(
     if history and (abs(generations) + 1) * max(states.size, 1) > limits.ARRAY_CELLS:
         raise LifeloomError("an array is limited to 2^33 cells; ask for a shorter history")
     run = _Run(_choose_grid(grids, edges, shape[-1], shape[-2]), abs(generations), threads, history)
+    reach = max((each.reach for each in rules if isinstance(each, Transition)), default=1)
+    if reach > 1 and 0 < min(shape[-2:]) < 2 * reach:
+        raise LifeloomError(
+            f"a rule of range {reach} needs boards of at least {2 * reach}x{2 * reach}"
+        )
     run.update_chance = variations.probability(update_probability, "update_probability")
     if run.update_chance < 1 or any(isinstance(each, Stochastic) for each in rules):
         is_ready = seed is None or isinstance(seed, np.random.Generator)

@@ -8,3 +8,7 @@ FLAT_LEAVES = 1 << 24  # its non-empty 32x32 squares
 BOARD_CELLS = 1 << 36  # in a board that is stored whole
 ARRAY_CELLS = 1 << 33  # in an array of one byte a cell
 LISTED_CELLS = 1 << 28  # in a list of coordinates
+RULE_LENGTH = 2_000  # characters
+RULE_FILE_BYTES = 64 << 20
+TABLE_CASES = 2_000_000  # transitions of a @TABLE, with its variables and symmetries expanded
+TABLE_WORDS = 1 << 26  # of working memory, to turn them into a decision diagram

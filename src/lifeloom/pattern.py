@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lifeloom import engines, formats, placement
-from lifeloom.states import as_states
 from lifeloom.box import Box
-from lifeloom.cells import Bitmap, Cells, Mosaic, algebra, bitmap
+from lifeloom.cells import Bitmap, Cells, algebra, bitmap
 from lifeloom.engines import Budget, Engine, Progress
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import About, Document
 from lifeloom.numerals import spell, whole
 from lifeloom.rules import Rule
+from lifeloom.states import as_states
 
 _PICTURE_CELLS = 1 << 22
 _PICTURE_SYMBOLS = np.frombuffer(b".ABCDEFGHIJKLMNOPQRSTUVWX".ljust(256, b"#"), np.uint8)
@@ -38,7 +38,7 @@ class Pattern:
 
     def __init__(
         self, cells: Cells, rule: Rule, generation: int = 0, about: About = About()
-    ) -> None:  # noqa: B008
+    ) -> None:
         """Not for users: call `load`, `parse`, `from_numpy` or `from_cells`."""
         self._cells, self._rule, self._generation, self._about = cells, rule, generation, about
 
@@ -267,7 +267,7 @@ class Pattern:
         box = self.bounds or Box(0, 0, 0, 0)
         text = b"".join(
             formats.writer("mc")(
-                Document(self._cells.moved(-box.x, -box.y), placement.unbounded(self._rule))
+                Document(self._cells.moved(-box.x, -box.y), Rule.of(self._rule.transition))
             )
         )
         return _unpickle, (text, box.x, box.y, self._rule, self._generation, *self._about)
@@ -312,7 +312,7 @@ def _opened(document: Document) -> Pattern:
 
 
 def load(source: str | os.PathLike[str]) -> Pattern:
-    """Read a pattern file. Its content decides the format."""
+    """Read a pattern file, whose content decides its format, or an apgcode."""
     return _opened(formats.load(Path(source)))
 
 

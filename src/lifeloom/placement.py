@@ -13,10 +13,6 @@ from lifeloom.numerals import spell, whole
 from lifeloom.rules import Grid, Rule
 
 
-def unbounded(rule: Rule) -> Rule:
-    return Rule.of(rule.transition, Grid())
-
-
 def _fits(cells: Cells, grid: Grid) -> bool:
     return (
         grid.is_infinite_plane or not cells.bounds or grid.frame(cells.bounds).holds(cells.bounds)

@@ -3,8 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifeloom.errors import LifeloomError
+from lifeloom.errors import LifeloomError, quote
 from lifeloom.native.jit import Array
+
+_SHAPES = {1: "(width,)", 2: "(height, width)", 3: "(count, height, width)"}
+
+
+def wraps(edges: str) -> bool:
+    if edges not in ("wrap", "dead"):
+        raise LifeloomError(f"edges must be 'wrap' or 'dead', not {quote(edges)}")
+    return edges == "wrap"
 
 
 def as_states(given: ArrayLike, states: int, dimensions: tuple[int, ...]) -> Array:
@@ -14,9 +22,7 @@ def as_states(given: ArrayLike, states: int, dimensions: tuple[int, ...]) -> Arr
     except ValueError:
         raise LifeloomError("the rows of an array must all have the same length") from None
     if array.ndim not in dimensions:
-        shapes = " or ".join(
-            ("(height, width)", "(count, height, width)")[n - 2] for n in dimensions
-        )
+        shapes = " or ".join(_SHAPES[count] for count in dimensions)
         raise LifeloomError(f"the array must be shaped {shapes}, not {array.shape}")
     kind = array.dtype.kind
     if kind not in "biu" and array.size:

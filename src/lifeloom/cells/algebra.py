@@ -64,7 +64,7 @@ def reframe(tree: Tree, x: int, y: int, level: int) -> Tree:
         lattice = quarters.reshape(-1, 2, 2, 2, 2).swapaxes(2, 3).reshape(-1, 4, 4)
         corners = QUADRANTS + (dx >> above - 1 & 1, dy >> above - 1 & 1)
         columns, rows = (corners[:, None] + QUADRANTS).transpose(2, 0, 1)
-        overlapped = QUADRANTS <= (dx % (1 << above - 1) > 0, dy % (1 << above - 1) > 0)
+        overlapped = (dx % (1 << above - 1) > 0, dy % (1 << above - 1) > 0) >= QUADRANTS
         return lattice[:, rows, columns] * overlapped.all(axis=1)  # type: ignore[no-any-return]
 
     def paint(keys: Array) -> Array:

@@ -6,7 +6,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lifeloom.cells.arena import LEVEL_SHIFT, RESULT, REUSED, STAMP, TOP, WORDS_AN_ENTRY, reused_nodes
+from lifeloom.cells.arena import (
+    LEVEL_SHIFT,
+    RESULT,
+    REUSED,
+    STAMP,
+    TOP,
+    WORDS_AN_ENTRY,
+    reused_nodes,
+)
 from lifeloom.cells.forest import UNIT_BYTES, Forest, Root, Work, chunks
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.native.jit import Array
@@ -68,7 +76,9 @@ class _Selection:
             if self.size >= most_bytes:
                 break
             levels = (forest.nodes[reused[part], STAMP] & REUSED - 1) >> LEVEL_SHIFT
-            yield from self.add([(int(k), reused[part][levels == k]) for k in np.unique(levels)], True)
+            yield from self.add(
+                [(int(k), reused[part][levels == k]) for k in np.unique(levels)], True
+            )
 
     def copy(self, with_memo: bool) -> Work[tuple[Forest, Array]]:
         """The new forest, and an array that maps old ids to the new."""

@@ -17,11 +17,10 @@ import numpy as np
 
 from lifeloom.cells import arena
 from lifeloom.cells.arena import ENTRIES, FIRST_ID, PLANES, TOP, UNIT, WORDS_AN_ENTRY
-from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.leaves import SIDE
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
-from lifeloom.native.resources import allocate, zeros
+from lifeloom.native.resources import allocate
 
 Result = TypeVar("Result")
 Work = Generator[None, None, Result]

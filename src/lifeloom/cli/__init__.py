@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import lifeloom
-from lifeloom.cli import run
+from lifeloom.cli import convert, run
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run.run)
+app.command()(convert.convert)
 
 
 def _show_version(wanted: bool) -> None:

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 Source = Annotated[
     str,
     typer.Argument(
-        metavar="SOURCE", help="A pattern file, or - for standard input.", show_default=False
+        metavar="SOURCE",
+        help="A pattern file, an apgcode, or - for standard input.",
+        show_default=False,
     ),
 ]
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells
-from lifeloom.cells.bitmap import clear_spare_bits
-from lifeloom.cells.forest import Work, complete
+from lifeloom.cells.bitmap import clear_spare_bits, pack
+from lifeloom.cells.forest import Work, chunks, complete
 from lifeloom.engines import board_pass
 from lifeloom.engines.base import Engine, OverBudgetError
 from lifeloom.engines.sheets import Sheets
@@ -19,7 +19,7 @@ from lifeloom.kernels.sweep import sweep_kernel
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import allocate
 from lifeloom.native.team import run_team
-from lifeloom.rules import Grid, Wiring
+from lifeloom.rules import Grid, Transition, Wiring
 
 _CHUNK_BYTES = 16 << 10  # two chunks fit the first-level cache
 _FEWEST_CHUNK_ROWS = 32
@@ -86,6 +86,16 @@ def _twisted(
     return words
 
 
+def _as_array(transition: Transition, grid: Grid, board: Bitmap, generation: int) -> Work[Array]:
+    """One generation of a rule that has no circuit."""
+    reach, (height, width) = transition.reach, (states := board.to_array()).shape
+    padded = np.pad(states, reach, "wrap" if grid.kind == "T" else "constant")
+    for rows in chunks(height, max(_WORK_A_YIELD * 64 // (width * transition.cost), 1)):
+        states[rows] = transition.step_array(padded[rows.start : rows.stop + 2 * reach], generation)
+        yield
+    return pack(states, transition.planes)
+
+
 class Board(Engine):
     name = "board"
 
@@ -105,7 +115,8 @@ class Board(Engine):
             )
             generations = min(generations, max(margin // reach, 1))
             box = grid.frame(box.grown(generations * reach))
-        if not self.budget.allows(3 * cells.planes * box.height * (box.width + 63) // 8):
+        bits_a_cell = 3 * cells.planes if self.rule.transition.has_circuit else 80
+        if not self.budget.allows(bits_a_cell * box.height * (box.width + 63) // 8):
             raise OverBudgetError(
                 f"the board needs more memory than its budget of {self.budget.memory:,} bytes"
             )
@@ -115,14 +126,16 @@ class Board(Engine):
         wiring, grid, threads = self.rule.transition, self.rule.grid, self.budget.threads
         step, weight = (_pipelined, 1) if grid.is_plain else (_twisted, 8 * threads)
         while generations:
-            board, count = self._board(generations)
-            work = weight * (board.words.size + 8 * board.box.height) * wiring.cost
-            count = min(
-                count, max(1, _WORK_A_YIELD * min(threads, 1 + board.box.height // 256) // work)
-            )
-            self._cells = Bitmap(
-                board.box, step(wiring, grid, board, self.generation, count, threads)
-            )
+            board, count = self._board(generations if wiring.has_circuit else 1)
+            if wiring.has_circuit:
+                work = weight * (board.words.size + 8 * board.box.height) * wiring.cost
+                count = min(
+                    count, max(1, _WORK_A_YIELD * min(threads, 1 + board.box.height // 256) // work)
+                )
+                words = step(wiring, grid, board, self.generation, count, threads)
+            else:
+                words = yield from _as_array(wiring, grid, board, self.generation)
+            self._cells = Bitmap(board.box, words)
             self.generation += count
             generations -= count
             yield

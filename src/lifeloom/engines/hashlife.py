@@ -15,7 +15,7 @@ from lifeloom.kernels.leaf import MARGIN, leaf_kernel
 from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
 
-_FUEL = 1 << 11  # nodes between two yields
+_FUEL = 1 << 15  # between two yields: nodes, times the rule's gates
 _FIRST_STRIDE = 64
 _PATIENCE_SECONDS = 0.5  # strides that take longer stop doubling, so that progress shows
 _FOREST_SHARE = 0.55  # of the budget; a collection needs the rest
@@ -32,7 +32,7 @@ class HashLife(Engine):
     def objection(cls, rule: Rule) -> str | None:
         if not rule.grid.is_infinite_plane:
             return "it needs the infinite plane"
-        return f"it needs a range of at most {MARGIN}" if rule.transition.reach > MARGIN else None
+        return None if rule.transition.has_circuit else f"it needs a range of at most {MARGIN}"
 
     def load(self, cells: Cells) -> None:
         self._tree = Tree.of(cells)
@@ -89,9 +89,12 @@ class HashLife(Engine):
         # Two levels up, the result has a margin of half the root's side for the pattern to enter.
         top_level = max(tree.level, pace - base + 5) + 2
         frames = step.new_frames(top_level)
-        while step.begin(*self._forest.arrays, frames, tree.root.place[1], tree.level, top_level) == step.FULL:
+        while (
+            step.begin(*self._forest.arrays, frames, tree.root.place[1], tree.level, top_level)
+            == step.FULL
+        ):
             yield from self._make_room(frames)
-        plan = self._kernel.address, pace, base, parity, _FUEL
+        plan = self._kernel.address, pace, base, parity, _FUEL // self.rule.transition.cost + 1
         while (status := step.resume(*self._forest.arrays, frames, *plan)) != step.DONE:
             if status == step.FULL:
                 yield from self._make_room(frames)

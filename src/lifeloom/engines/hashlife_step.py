@@ -25,13 +25,13 @@ import numpy as np
 from lifeloom.cells.arena import (
     LEVEL_SHIFT,
     NE,
-    REUSED,
     NW,
     PLANES,
-    SE,
-    SW,
     RESULT,
+    REUSED,
+    SE,
     STAMP,
+    SW,
     UNIT,
     has_room,
     intern_leaves,
@@ -311,7 +311,7 @@ def resume(
         if level == LEAST_LEVEL:
             _solve_level_6(words, frames, batch, count, kernel, parity, base)
             intern_leaves(words, table, frames, parts, count)
-        elif phase == _JOIN or pace <= base and level == LEAST_LEVEL + 1:
+        elif phase == _JOIN or (pace <= base and level == LEAST_LEVEL + 1):
             if phase == _JOIN:
                 _take_results(words, frames, parts, 4 * count)
             else:

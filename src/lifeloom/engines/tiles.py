@@ -5,7 +5,7 @@ This file owns the arrays and plans the passes. tiles_pass.py has the layout and
 
 import numpy as np
 
-from lifeloom.cells import Cells, Mosaic
+from lifeloom.cells import Cells
 from lifeloom.cells.canvas import Canvas
 from lifeloom.cells.forest import Work
 from lifeloom.cells.pairs import new_table, number_pairs
@@ -19,7 +19,6 @@ from lifeloom.engines.tiles_pass import (
     SIDE_READ,
     SIDE_WORDS,
     STATE_LINE,
-    VISITS,
 )
 from lifeloom.kernels.tile import PLANE_WORDS, RIM, tile_kernels
 from lifeloom.native.jit import Array
@@ -27,8 +26,11 @@ from lifeloom.native.resources import allocate
 from lifeloom.native.team import run_team
 from lifeloom.rules import Rule
 
-_VISITS_A_YIELD = 1 << 17
-_TILES_A_THREAD = 32  # with fewer, meeting after each pass costs more than the thread gives
+_WORK_A_YIELD = 1 << 21  # visits times gates
+_MOST_PASSES = 1 << 20
+_WORK_A_THREAD = (
+    400  # in a pass: with less, meeting after each pass costs more than the thread gives
+)
 _SPARE_TILES = 2048
 _LEAVES_A_CALL = 1 << 14
 
@@ -133,17 +135,18 @@ class Tiles(Engine):
                 done = wanted & ~1
             else:
                 self._make_room(3 * self.awake)
-                done = self._make_passes(length, min(wanted, _VISITS_A_YIELD))
+                done = self._make_passes(length, min(wanted, _MOST_PASSES))
             self.generation += done * length
             generations -= done * length
             yield
 
     def _make_passes(self, length: int, wanted: int) -> int:
-        awake = self.awake
-        members = max(1, min(self.budget.threads, awake // _TILES_A_THREAD))
+        awake, cost = self.awake, self.rule.transition.cost
+        tiles_a_thread = _WORK_A_THREAD // cost + 1
+        members = max(1, min(self.budget.threads, awake // tiles_a_thread))
         # The call returns early if a team of another size would suit.
-        fewest = members * _TILES_A_THREAD * 2 // 3 if members > 1 else min(awake, 1)
-        most = 2 * max(awake, _TILES_A_THREAD) if members < self.budget.threads else 1 << 62
+        fewest = members * tiles_a_thread * 2 // 3 if members > 1 else min(awake, 1)
+        most = 2 * max(awake, tiles_a_thread) if members < self.budget.threads else 1 << 62
         kernels = [kernel.address for kernel in self._kernels]
         self._snapshot = None
         run_team(
@@ -155,7 +158,7 @@ class Tiles(Engine):
             self.generation & 1,
             length,
             wanted,
-            _VISITS_A_YIELD,
+            _WORK_A_YIELD // cost + 1,
             fewest,
             most,
         )

@@ -11,7 +11,7 @@ from lifeloom.engines.auto import Auto
 from lifeloom.engines.base import Engine
 from lifeloom.engines.board import Board
 from lifeloom.engines.reference import Reference
-from lifeloom.rules import Grid, Rule
+from lifeloom.rules import Rule
 
 _SMALL_AREA = 1 << 24  # a board of this size is always cheap enough
 _MODERATE_AREA = 1 << 31
@@ -24,12 +24,12 @@ class Vast(Engine):
     @staticmethod
     def suits(rule: Rule, cells: Cells) -> bool:
         box = rule.grid.box
-        if not box or box.area <= _SMALL_AREA or Auto.objection(Rule.of(rule.transition, Grid())):
+        if not box or box.area <= _SMALL_AREA or Auto.objection(Rule.of(rule.transition)):
             return False
         return box.area > _CELLS_A_LIVE_CELL * cells.population
 
     def load(self, cells: Cells) -> None:
-        self._plane = Rule.of(self.rule.transition, Grid())
+        self._plane = Rule.of(self.rule.transition)
         self._engine: Engine = Auto(self._plane, cells, self.generation, self.budget)
 
     def snapshot(self) -> Cells:

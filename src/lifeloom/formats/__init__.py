@@ -1,22 +1,29 @@
 """Pattern files. Content decides how one is read, and its extension how one is written."""
 
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from lifeloom.errors import LifeloomError, quote
-from lifeloom.formats import files, macrocell, rle
+from lifeloom.formats import apgcode, files, life10x, macrocell, mcell, plaintext, rle
 from lifeloom.formats.document import About, Document, Source
 
 __all__ = ["About", "Document", "check_target", "load", "parse", "save", "writer"]
 
 Writer = Callable[[Document], Iterator[bytes]]
 
-_READERS = macrocell, rle
-_WRITERS: dict[str, Writer] = {"rle": rle.write, "mc": macrocell.write}
+_READERS = macrocell, mcell, life10x, rle, plaintext, apgcode
+_WRITERS: dict[str, Writer] = {
+    "rle": rle.write,
+    "mc": macrocell.write,
+    "cells": plaintext.write,
+    "lif": life10x.write,
+    "life": life10x.write,
+}
 
 
-def parse(data: bytes) -> Document:
-    source = Source(files.unpack(data))
+def parse(data: bytes, folder: Path | None = None) -> Document:
+    source = Source(files.unpack(data), folder)
     start = source.skip_blanks(0)
     if start == len(source.data):
         raise LifeloomError("the file is empty")
@@ -28,9 +35,12 @@ def parse(data: bytes) -> Document:
 
 
 def load(path: Path) -> Document:
+    """Read a file or, if there is none of that name, an apgcode."""
+    if apgcode.is_code(str(path)) and not os.path.lexists(path):
+        return parse(str(path).encode())
     with files.reporting(f"read {path}"), path.open("rb") as file:
         try:
-            return parse(files.read_limited(file))
+            return parse(files.read_limited(file), path.parent)
         except LifeloomError as error:
             raise LifeloomError(f"{path}: {error}") from None
 

@@ -1,9 +1,11 @@
 """What a pattern file holds, and the parts of reading and writing that the formats share."""
 
+import contextlib
 import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from lifeloom.cells import Cells, algebra
@@ -64,8 +66,12 @@ class Notes:
 class Source:
     """A file's bytes. Its comments and headers are read as text, and its cells as they are."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, folder: Path | None = None) -> None:
         self.data = data.removeprefix(b"\xef\xbb\xbf")
+        self.folder = folder  # where a .rule file may lie beside it
+
+    def with_plain_line_ends(self) -> "Source":
+        return Source(self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), self.folder)
 
     def skip_blanks(self, position: int) -> int:
         return _BLANKS.match(self.data, position).end()  # type: ignore[union-attr]
@@ -89,11 +95,17 @@ class Source:
         ends = count(b"\n", 0, position) + count(b"\r", 0, position) - count(b"\r\n", 0, position)
         return LifeloomError(f"line {ends + 1}: {message}")
 
-    def rule(self, position: int, text: str) -> Rule:
+    @contextlib.contextmanager
+    def at(self, position: int) -> Iterator[None]:
+        """Give any error the line of this position."""
         try:
-            return Rule(text)
+            yield
         except LifeloomError as error:
             raise self.error(position, error) from None
+
+    def rule(self, position: int, text: str, definition: str = "") -> Rule:
+        with self.at(position):
+            return Rule(text, definition, self.folder)
 
 
 def one_line(text: str) -> str:

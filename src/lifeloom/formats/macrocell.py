@@ -4,6 +4,7 @@ The root's south-east quadrant starts at (0, 1). Levels below 5 exist only in th
 are merged into 32x32 leaves, and cut from them.
 """
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,15 +14,14 @@ from lifeloom.cells.forest import Forest, chunks
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.pairs import distinct
 from lifeloom.cells.tree import LEAST_LEVEL
-from lifeloom.errors import LifeloomError
 from lifeloom.formats import macrocell_lines
 from lifeloom.formats.document import Document, Notes, Source, encode, on_grid
 from lifeloom.formats.macrocell_lines import PICTURE_LEVEL
 from lifeloom.native.jit import Array
 from lifeloom.numerals import parse_integer, spell
-from lifeloom.rules import Rule
 
 _LINES_A_CHUNK = 1 << 16
+_DEFINITION_TAG = "#@"  # before each line of a .rule file that travels with the pattern
 
 
 def recognises(source: Source, start: int) -> bool:
@@ -75,19 +75,20 @@ def _build(nodes: Array, has_pictures: bool, planes: int) -> Cells:
 
 
 def read(source: Source) -> Document:
-    notes, rule, generation = Notes(), Rule(), 0
-    _, end = source.line(source.skip_blanks(0))
-    for start, text, end in source.lines(end, b"#"):  # noqa: B020
-        if text.startswith("#R"):
-            rule = source.rule(start, text[2:].strip())
-        elif text.startswith("#G"):
-            try:
+    notes, spelling, definition, generation = Notes(), (0, ""), [], 0
+    _, header_end = source.line(source.skip_blanks(0))
+    for start, text, _ in source.lines(header_end, b"#"):
+        if re.match(r"#R(?![a-z])", text):
+            spelling = start, text[2:].strip()
+        elif re.match(r"#G(?![a-z])", text):
+            with source.at(start):
                 generation = parse_integer(text[2:], "the generation", 0)
-            except LifeloomError as error:
-                raise source.error(start, error) from None
+        elif text.startswith(_DEFINITION_TAG):
+            definition.append(text[len(_DEFINITION_TAG) :])
         elif not text.startswith("#FRAME"):
             notes.add_tagged(text)
-    cells = _build(*macrocell_lines.read(source, end, rule.states), rule.transition.planes)
+    rule = source.rule(*spelling, "\n".join(definition))
+    cells = _build(*macrocell_lines.read(source, header_end, rule.states), rule.transition.planes)
     return Document(on_grid(cells, rule), rule, generation, notes.finish())
 
 
@@ -109,6 +110,7 @@ def write(document: Document) -> Iterator[bytes]:
     cells, rule, generation, about = document
     generation_line = [f"#G {spell(generation)}"] * bool(generation)
     yield encode(["[M2] (lifeloom)", f"#R {rule}", *generation_line, *about.lines()])
+    yield encode(_DEFINITION_TAG + line for line in rule.transition.definition.splitlines())
     if not (box := cells.bounds):
         return
     top = max(LEAST_LEVEL, (max(-box.x, box.right, 1 - box.y, box.bottom - 1) - 1).bit_length() + 1)

@@ -44,10 +44,8 @@ class _Preamble:
             not self.has_header and _HEADER_START.match(source.data, self.end)
         ):
             text, following = source.line(self.end)
-            try:
+            with source.at(self.end):
                 (self._comment if is_comment else self._header)(text)
-            except LifeloomError as error:
-                raise source.error(self.end, error) from None
             self.end = source.skip_blanks(following)
 
     def _comment(self, text: str) -> None:
@@ -92,7 +90,11 @@ def read(source: Source) -> Document:
     preamble = _Preamble(source)
     if preamble.end == len(source.data) and not (preamble.has_header and preamble.height == 0):
         raise LifeloomError("no pattern data follows the comments and header")
-    rule, notes = source.rule(*preamble.rule), preamble.notes
+    embedded = source.data.find(b"@RULE", preamble.end)
+    while embedded > 0 and source.data[embedded - 1] not in b"\r\n \t!":
+        embedded = source.data.find(b"@RULE", embedded + 1)
+    definition = source.data[embedded:].decode(errors="replace") if embedded > 0 else ""
+    rule, notes = source.rule(*preamble.rule, definition), preamble.notes
     data = runs.read(source, preamble.end, _ALPHABET, rule.states)
     if data.end == len(source.data) and data.rows < preamble.height:
         message = f"the file is truncated: it has no closing ! and only {data.rows} of its {spell(preamble.height)} rows"
@@ -100,7 +102,9 @@ def read(source: Source) -> Document:
     if data.has_comments:
         for comment in _COMMENT_LINE.finditer(source.data, preamble.end, data.end):
             notes.add_tagged(source.line(comment.start())[0])
-    for _, text, _ in source.lines(data.end + 1):
+    for start, text, _ in source.lines(data.end + 1):
+        if start == embedded and rule.transition.definition == definition:
+            break
         notes.add_tagged(text if text.startswith("#") else f"#C {text}")
     cells = on_grid(data.cells.moved(*preamble.place(rule)), rule)
     return Document(cells, rule, preamble.generation, notes.finish())
@@ -118,3 +122,5 @@ def write(document: Document) -> Iterator[bytes]:
         )
     yield encode(lines)
     yield from rle_writer.write(mosaic, x, y, rule.states == 2)
+    if rule.transition.definition:  # Golly 5 reads it too
+        yield encode(["", *rule.transition.definition.strip().splitlines()])

@@ -67,6 +67,7 @@ def _scan(
     end: int,
     meanings: Array,
     states: int,
+    is_lenient: bool,
     planes: int,
     saved: Array,
     table: Array,
@@ -96,17 +97,15 @@ def _scan(
             break
         code = wide(meanings[data[position]]) if position < data.size else END
         run, length = max(count, 1), 1
-        if PREFIX <= code < NEXT_ROW:
+        is_cell, state = BLANK < code < NEXT_ROW, code - DEAD
+        if is_cell and code >= PREFIX:
             letter = data[position + 1] if position + 1 < data.size else 0
             is_pair = ord("A") <= letter <= ord("X")
-            code = meanings[letter] + 24 * (code - PREFIX) if is_pair else ALIVE
+            state = meanings[letter] - DEAD + 24 * (code - PREFIX) if is_pair else 1
             length += is_pair
-            saved[_DETAIL] = code - DEAD
-            if code - DEAD >= states:
-                status = _BAD_STATE
-                break
-        state = code - DEAD
-        saved[_DETAIL] = run // SIDE + 2 if 0 < state < states else 1
+        if is_cell and is_lenient and state >= states:
+            state = 1
+        saved[_DETAIL] = run // SIDE + 2 if is_cell and state else 1
         if free_leaves(places) < saved[_DETAIL]:
             status = _FULL
         elif (
@@ -121,11 +120,12 @@ def _scan(
             saved[_SAW_COMMENT] = 1
             while position < data.size and data[position] != 10 and data[position] != 13:
                 position += 1
+            position = min(position + 1, data.size)
         elif code == BLANK:
             position += 1
-        elif code < PREFIX and state >= states:
+        elif is_cell and state >= states:
             saved[_DETAIL], status = state, _BAD_STATE
-        elif code < PREFIX:
+        elif is_cell:
             while run:
                 part = min(run, SIDE - offset)
                 if state == 1:
@@ -167,7 +167,10 @@ class Runs(NamedTuple):
     has_comments: bool
 
 
-def read(source: Source, start: int, meanings: Array, states: int) -> Runs:
+def read(
+    source: Source, start: int, meanings: Array, states: int, is_lenient: bool = False
+) -> Runs:
+    """A state that the rule lacks is an error or, if lenient, state 1."""
     data = np.frombuffer(source.data, np.uint8)
     planes = (states - 1).bit_length()
     canvas = Canvas(planes, 16 + data.size // 1024)
@@ -175,26 +178,23 @@ def read(source: Source, start: int, meanings: Array, states: int) -> Runs:
     saved[_POSITION] = position = start
     while True:
         end = min(position + _BYTES_A_CALL, data.size)
-        status = _scan(data, end, meanings, states, planes, saved, *canvas.arrays)
+        status = _scan(data, end, meanings, states, is_lenient, planes, saved, *canvas.arrays)
         position, detail = int(saved[_POSITION]), int(saved[_DETAIL])
         if status == _ENDED:
             break
-        try:
+        with source.at(position):
             if status == _FULL:
                 check_leaf_count(detail)
                 canvas.grow()
             elif status == _BAD_BYTE:
-                raise LifeloomError(
-                    f"unexpected {quote(source.data[position : position + 4].decode(errors='replace')[0])} among the cells"
-                )
+                character = source.data[position : position + 4].decode(errors="replace")[0]
+                raise LifeloomError(f"unexpected {quote(character)} among the cells")
             elif status == _BAD_STATE:
                 raise LifeloomError(
                     f"state {detail} is out of range for the rule, which has {states} states"
                 )
             elif status == _TOO_FAR:
                 raise LifeloomError("a run is past the limit of 2^60 cells across")
-        except LifeloomError as error:
-            raise source.error(position, error) from None
     if saved[_COUNT] and position == data.size:
         raise source.error(
             len(source.data.rstrip()), "the file is truncated: it ends in a count with no symbol"

@@ -62,6 +62,14 @@ class Emitter:
         self.builder.ret(I64(0) if result is None else result)
         return str(self.module)
 
+    def scratch(self, size: int) -> Value:
+        """The address of some bytes on the stack."""
+        entry = ir.IRBuilder(self.builder.function.entry_basic_block)
+        entry.position_at_start(entry.block)
+        space = entry.alloca(ir.IntType(8), size)
+        space.align = 64
+        return self.builder.ptrtoint(space, I64)
+
     def _pointer(self, address: Value, offset: Value | int, kind: Any) -> Value:
         offset = I64(offset) if isinstance(offset, int) else offset
         return self.builder.inttoptr(self.builder.add(address, offset), kind.as_pointer())
@@ -156,9 +164,21 @@ class Evaluation:
         self.values: dict[Signal, Value] = {}
 
     def __getitem__(self, signal: Signal) -> Value:
-        if signal not in self.values:
-            self.values[signal] = self._emit(signal)
+        waiting = [signal]  # a stack of our own, since circuits can be thousands of gates deep
+        while waiting:
+            if waiting[-1] in self.values:
+                waiting.pop()
+            elif missing := [s for s in self._inputs(waiting[-1]) if s not in self.values]:
+                waiting += reversed(missing)
+            else:
+                self.values[waiting[-1]] = self._emit(waiting[-1])
         return self.values[signal]
+
+    def _inputs(self, signal: Signal) -> list[Signal]:
+        node = self.circuit.nodes[signal.node]
+        return (
+            [operand.row(signal.dy) for operand in node.operands] if isinstance(node, Gate) else []
+        )
 
     def _emit(self, signal: Signal) -> Value:
         emitter = self.emitter
@@ -169,5 +189,5 @@ class Evaluation:
                 odd = emitter.builder.and_(self.generation, I64(1))
                 return emitter.splat(self.kind, emitter.builder.neg(odd))
             case Gate():
-                return emitter.gate(node.table, *(self[o.row(signal.dy)] for o in node.operands))
+                return emitter.gate(node.table, *(self.values[s] for s in self._inputs(signal)))
         return self.fetch(node, signal.dy)

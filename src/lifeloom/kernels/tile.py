@@ -71,7 +71,7 @@ def write(target: Target, transition: Transition, forward: bool) -> str:
         for register in range(REGISTERS)
     }
     window: Registers = {key: _gather(emitter, tiles, at, forward) for key, at in offsets.items()}
-    step_window(emitter, transition.circuit, window, generation, count)
+    step_window(emitter, transition, window, generation, count)
     kept = _ROWS([0, *[_COLUMNS_KEPT] * _LANES_KEPT, 0])
     changes = _ROWS(None)
     for key, at in offsets.items():

@@ -11,12 +11,25 @@ neighbour, and the first's upper one, move between lanes. Each generation spoils
 the rule's reach; callers keep the middle.
 """
 
-from typing import Any
-
-from lifeloom.kernels.emitter import Emitter, Evaluation, Value
+from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value
+from lifeloom.rules import Wiring
 from lifeloom.rules.circuit import Cell, Circuit, Signal
 
 Registers = dict[tuple[int, int], Value]  # by plane and register
+
+
+_BYTES = 64  # of a register
+_MOST_UNROLLED_GATES = 150
+
+
+def _columns_right(emitter: Emitter, rows: Value, dx: int) -> Value:
+    shift = emitter.builder.lshr if dx > 0 else emitter.builder.shl
+    return shift(rows, emitter.splat(rows.type, abs(dx))) if dx else rows
+
+
+def _lanes_down(emitter: Emitter, rows: Value, lanes: int) -> Value:
+    count = rows.type.count
+    return emitter.shuffle(rows, rows, [(lane + lanes) % count for lane in range(count)])
 
 
 class _WindowEvaluation(Evaluation):
@@ -28,23 +41,71 @@ class _WindowEvaluation(Evaluation):
         self.depth = len(window) // len(circuit.outputs)
 
     def _cell(self, cell: Cell, register: int) -> Value:
-        builder, rows = self.emitter.builder, self.window[cell.plane, register]
-        shift = builder.lshr if cell.dx > 0 else builder.shl
-        return shift(rows, self.emitter.splat(self.kind, abs(cell.dx))) if cell.dx else rows
+        return _columns_right(self.emitter, self.window[cell.plane, register], cell.dx)
+
+    def _inputs(self, signal: Signal) -> list[Signal]:
+        if 0 <= signal.dy < self.depth:
+            return super()._inputs(signal)
+        return [Signal(signal.node, signal.dy % self.depth)]
 
     def _emit(self, signal: Signal) -> Value:
-        lanes_down, register = divmod(signal.dy, self.depth)
-        if not lanes_down:
-            return super()._emit(signal)
-        rows, count = self[Signal(signal.node, register)], self.kind.count
-        return self.emitter.shuffle(rows, rows, [(i + lanes_down) % count for i in range(count)])
+        lanes, register = divmod(signal.dy, self.depth)
+        if lanes:
+            return _lanes_down(self.emitter, self.values[Signal(signal.node, register)], lanes)
+        return super()._emit(signal)
+
+
+def _step_unrolled(
+    emitter: Emitter, circuit: Circuit, window: Registers, generation: Value
+) -> Registers:
+    values = _WindowEvaluation(emitter, circuit, window, generation)
+    in_order = sorted(window, key=lambda key: key[1])
+    return {
+        (plane, register): values[circuit.outputs[plane].row(register)]
+        for plane, register in in_order
+    }
+
+
+def _step_in_a_loop(
+    emitter: Emitter, circuit: Circuit, window: Registers, generation: Value
+) -> Registers:
+    """The gates appear once and not once a register, so a large circuit compiles sooner."""
+    builder, planes, kind = emitter.builder, len(circuit.outputs), window[0, 0].type
+    depth = len(window) // planes
+    before, after = (
+        emitter.scratch(_BYTES * planes * (depth + 2)),
+        emitter.scratch(_BYTES * len(window)),
+    )
+    for plane in range(planes):
+        for row in range(-1, depth + 1):
+            rows = _lanes_down(emitter, window[plane, row % depth], row // depth)
+            emitter.store(rows, before, _BYTES * ((row + 1) * planes + plane))
+    with emitter.repeat(I64(depth), {}) as register:
+        offset = builder.mul(register, I64(_BYTES * planes))
+
+        def fetch(cell: Cell, dy: int) -> Value:
+            rows = emitter.load(
+                kind, builder.add(before, offset), _BYTES * ((dy + 1) * planes + cell.plane)
+            )
+            return _columns_right(emitter, rows, cell.dx)
+
+        values = Evaluation(emitter, circuit, kind, generation, fetch)
+        for plane, output in enumerate(circuit.outputs):
+            emitter.store(values[output], builder.add(after, offset), _BYTES * plane)
+    return {
+        (plane, row): emitter.load(kind, after, _BYTES * (row * planes + plane))
+        for plane, row in window
+    }
 
 
 def step_window(
-    emitter: Emitter, circuit: Circuit, window: Registers, first: Any, count: Any
+    emitter: Emitter, wiring: Wiring, window: Registers, first: Value, count: Value
 ) -> None:
     """Advance `window` in place by `count` generations, from the one numbered `first`."""
+    step = (
+        _step_in_a_loop
+        if wiring.cost > _MOST_UNROLLED_GATES and wiring.reach == 1
+        else _step_unrolled
+    )
     with emitter.repeat(count, window) as turn:
-        values = _WindowEvaluation(emitter, circuit, dict(window), emitter.builder.add(first, turn))
-        for plane, register in sorted(window, key=lambda key: key[1]):
-            window[plane, register] = values[circuit.outputs[plane].row(register)]
+        window.update(step(emitter, wiring.circuit, dict(window), emitter.builder.add(first, turn)))

@@ -117,6 +117,17 @@ class Circuit:
     def select(self, condition: Signal, if_true: Signal, if_false: Signal) -> Signal:
         return self.apply(lambda c, a, b: a if c else b, condition, if_true, if_false)
 
+    def all_of(self, *signals: Signal) -> Signal:
+        return self._fold(lambda a, b, c: a & b & c, TRUE, signals)
+
+    def any_of(self, *signals: Signal) -> Signal:
+        return self._fold(lambda a, b, c: a | b | c, FALSE, signals)
+
+    def _fold(self, logic: Logic, neutral: Signal, signals: Sequence[Signal]) -> Signal:
+        while len(signals) > 1:
+            signals = [*signals[3:], self.apply(logic, *[*signals, neutral][:3])]
+        return signals[0] if signals else neutral
+
     def choose(self, number: Sequence[Signal], options: Sequence[Signal]) -> Signal:
         """options[number], for a binary number given lowest bit first."""
         for bit in number:

@@ -1,58 +1,47 @@
 """Life-like rules: birth and survival by the number of live neighbours, as in B3/S23."""
 
 import itertools
-import re
 from collections.abc import Sequence
 
-from lifeloom.errors import LifeloomError
-from lifeloom.rules.circuit import MAJORITY, PARITY, Circuit, Signal
+from lifeloom.rules.circuit import MAJORITY, PARITY, Circuit, Neighbours, Signal
 from lifeloom.rules.synthesis import synthesise
-from lifeloom.rules.transition import Transition
+from lifeloom.rules.transition import MOORE, Offsets, TwoState
 
-_SPELLINGS = [
-    r"b(?P<birth>\d*)(?:/?s|/|$)(?P<survival>\d*)",
-    r"s(?P<survival>\d*)(?:/?b|/|$)(?P<birth>\d*)",
-    r"(?P<survival>\d*)/b?(?P<birth>\d*)",
-    r"(?P<birth>\d*)/s(?P<survival>\d*)",
-]
+_ORDERS = [(a, b, *({0, 1, 2, 3, 4} - {a, b})) for a, b in itertools.permutations(range(5), 2)]
 
 
-class Totalistic(Transition):
-    def __init__(self, birth: frozenset[int], survival: frozenset[int]) -> None:
-        self.birth, self.survival = birth, survival
-        self.name = "B{}/S{}".format(*("".join(map(str, sorted(c))) for c in (birth, survival)))
+class Totalistic(TwoState):
+    def __init__(self, name: str, birth: set[int], survival: set[int], neighbours: Offsets) -> None:
+        self.name, self.birth, self.survival, self.neighbours = name, birth, survival, neighbours
 
     def next_state(self, state: int, around: Sequence[int], generation: int) -> int:
         return int(sum(around) in (self.survival if state else self.birth))
 
-    def wire(self, circuit: Circuit) -> list[Signal]:
+    def _outcome(self, alive: int, count: int) -> bool | None:
+        is_possible = 0 <= count <= len(self.neighbours)
+        return count in (self.survival if alive else self.birth) if is_possible else None
+
+    def step(self, circuit: Circuit, alive: Neighbours) -> Signal:
         gate = circuit.gate
-        west, centre, east = (circuit.cell(dx, 0) for dx in (-1, 0, 1))
+        west, centre, east = (alive(dx, 0) for dx in (-1, 0, 1))
+        if self.neighbours != MOORE:
+            count = circuit.add(*([alive(*offset)] for offset in self.neighbours))[:3]
+            return synthesise(
+                circuit,
+                [centre, *count],
+                lambda c, *bits: self._outcome(c, sum(bit << i for i, bit in enumerate(bits))),
+            )
+
         ones, twos = gate(PARITY, west, centre, east), gate(MAJORITY, west, centre, east)
-        if self.name == "B3/S23":  # eight gates in all, found by the binary-banter project
+        if (self.birth, self.survival) == ({3}, {2, 3}):
+            # Eight gates in all, found by the binary-banter project.
             p, q = (gate(table, ones.row(-1), west, east) for table in (PARITY, MAJORITY))
             a = gate(0x3E, ones.row(1), p, centre)
             b = gate(0x5B, a, centre, q)
-            return [gate(0x58, gate(0x91, b, twos.row(1), twos.row(-1)), a, b)]
+            return gate(0x58, gate(0x91, b, twos.row(1), twos.row(-1)), a, b)
 
-        def outcome(alive: int, one: int, two: int, other_two: int, four: int) -> bool | None:
-            count = one + 2 * (two + other_two) + 4 * four - alive
-            return count in (self.survival if alive else self.birth) if 0 <= count <= 8 else None
+        def outcome(is_alive: int, one: int, two: int, other_two: int, four: int) -> bool | None:
+            return self._outcome(is_alive, one + 2 * (two + other_two) + 4 * four - is_alive)
 
         sums = [gate(t, s.row(-1), s, s.row(1)) for s in (ones, twos) for t in (PARITY, MAJORITY)]
-        orders = [
-            (*first, *({0, 1, 2, 3, 4} - {*first})) for first in itertools.permutations(range(5), 2)
-        ]
-        return [synthesise(circuit, [centre, *sums], outcome, orders)]
-
-
-def parse(text: str) -> Totalistic | None:
-    for spelling in _SPELLINGS:
-        if match := re.fullmatch(spelling, text, re.IGNORECASE | re.ASCII):
-            birth, survival = (frozenset(map(int, match[part])) for part in ("birth", "survival"))
-            if 9 in birth | survival:
-                raise LifeloomError("count 9 exceeds the neighbourhood of 8 cells")
-            if 0 in birth:
-                raise LifeloomError("rules with B0 are not supported")
-            return Totalistic(birth, survival)
-    return None
+        return synthesise(circuit, [centre, *sums], outcome, _ORDERS)

@@ -1,14 +1,19 @@
 """What every family of rules provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
+from types import MappingProxyType
 
-from lifeloom.rules.circuit import Circuit, Signal
+from lifeloom.native.jit import Array
+from lifeloom.rules.circuit import Circuit, Neighbours, Signal
 
 Offsets = tuple[tuple[int, int], ...]
+Colours = Mapping[int, tuple[int, int, int]]
 
 MOORE: Offsets = tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy)
+HEXAGONAL: Offsets = tuple((dx, dy) for dx, dy in MOORE if dx != -dy)  # no NE or SW
+VON_NEUMANN: Offsets = tuple((dx, dy) for dx, dy in MOORE if not (dx and dy))
 
 
 class Wiring(ABC):
@@ -32,7 +37,7 @@ class Wiring(ABC):
     @cached_property
     def cost(self) -> int:
         """Roughly, the instructions that one vector of cells takes."""
-        return len(self.circuit.needed(*self.circuit.outputs))
+        return max(len(self.circuit.needed(*self.circuit.outputs)), 10)
 
     @cached_property
     def planes(self) -> int:
@@ -59,12 +64,52 @@ class Transition(Wiring):
     """
 
     neighbours: Offsets = MOORE
+    colours: Colours = MappingProxyType({})
+    definition = ""  # the .rule file that must travel with a pattern, if any
+    has_circuit = True  # if not, `step_array` stands in for `wire`
 
     @abstractmethod
     def next_state(self, state: int, around: Sequence[int], generation: int) -> int:
         """What a cell becomes. `around` has the states at `neighbours`, in that order."""
 
+    def step_array(self, states: Array, generation: int) -> Array:
+        """The next uint8 states of an array, less a rim as wide as the reach."""
+        raise NotImplementedError
+
     @property
     def literal(self) -> "Transition":
         """The rule as written, for arrays. It differs only where B0 is emulated."""
         return self
+
+
+class TwoState(Transition):
+    """A rule that Generations and History can build on. If it has B0, see b0.py."""
+
+    @abstractmethod
+    def step(self, circuit: Circuit, alive: Neighbours) -> Signal:
+        """Whether the cell will be alive, given which cells are."""
+
+    def wire(self, circuit: Circuit) -> list[Signal]:
+        return [self.step(circuit, circuit.cell)]
+
+    @cached_property
+    def fills_empty_space(self) -> bool:
+        return bool(self.next_state(0, [0] * len(self.neighbours), 0))
+
+    @cached_property
+    def keeps_full_space(self) -> bool:
+        return bool(self.next_state(1, [1] * len(self.neighbours), 0))
+
+
+class Derived(Transition):
+    """A rule that looks at the same cells as a two-state one, and asks it what they add up to."""
+
+    def __init__(self, base: TwoState, name: str, states: int) -> None:
+        self.base, self.name, self.states = base, name, states
+        self.reach, self.has_circuit = base.reach, base.has_circuit
+        if not self.has_circuit:
+            self.cost = base.cost
+
+    @cached_property
+    def neighbours(self) -> Offsets:  # type: ignore[override]
+        return self.base.neighbours
