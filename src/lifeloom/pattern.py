@@ -153,7 +153,7 @@ class Pattern:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file or none of it. The format follows the extension, and .gz packs it."""
-        formats.save(Path(path), self._document)
+        formats.save(_path(path), self._document)
 
     @property
     def _document(self) -> Document:
@@ -255,12 +255,17 @@ class Pattern:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
             return NotImplemented
-        return self._rule == other._rule and algebra.equal(self._cells, other._cells)
+        return self._law == other._law and algebra.equal(self._cells, other._cells)
+
+    @property
+    def _law(self) -> tuple[Rule, int]:
+        """The rule and, if it strobes, which way: the same cells then mean opposite things."""
+        return self._rule, self._generation & self._rule.transition.alternates
 
     def __hash__(self) -> int:
         box = self.bounds or Box(0, 0, 0, 0)
         corner = Bitmap.of(self._cells, box.overlap(Box(box.x, box.y, _HASHED_SIDE, _HASHED_SIDE)))
-        return hash((self._rule, box, self.population, corner.words.tobytes()))
+        return hash((self._law, box, self.population, corner.words.tobytes()))
 
     def __reduce__(self) -> tuple[object, ...]:
         # Macrocell text, so that a pickle outlives any change to the forms in memory.
@@ -307,15 +312,23 @@ def _unpickle(text: bytes, x: int, y: int, rule: Rule, generation: int, *about: 
     return Pattern(formats.parse(text).cells.moved(x, y), rule, generation, About(*about))
 
 
+def _path(path: str | os.PathLike[str]) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise LifeloomError(f"{quote(path)} is not a path")
+    return Path(path)
+
+
 def _opened(document: Document) -> Pattern:
     return Pattern(placement.in_working_form(document.cells, document.rule), *document[1:])
 
 
 def load(source: str | os.PathLike[str]) -> Pattern:
     """Read a pattern file, whose content decides its format, or an apgcode."""
-    return _opened(formats.load(Path(source)))
+    return _opened(formats.load(_path(source)))
 
 
 def parse(text: str | bytes) -> Pattern:
     """Read the text of a pattern file."""
+    if not isinstance(text, str | bytes):
+        raise LifeloomError(f"a pattern must be given as text, not {quote(text)}")
     return _opened(formats.parse(text.encode(errors="replace") if isinstance(text, str) else text))

@@ -22,7 +22,7 @@ _FOREST_SHARE = 0.55  # of the budget; a collection needs the rest
 _GROWTH = 16  # memory that is reserved and never touched costs nothing
 _SHORT_RUN_MEMO_BYTES = 32 << 20
 _LEAST_MEMO_BYTES = 64 << 10
-_NOTABLE_BYTES = 1 << 20
+_NOTABLE_BYTES = 2 << 20
 
 
 class HashLife(Engine):
@@ -125,7 +125,7 @@ class HashLife(Engine):
         if is_full and forest.used_bytes > forest.kept_bytes * 5 // 4:
             del forest  # or it would outlive its collection
             yield from self._collect(frames, limit // 3)
-        elif needed > _NOTABLE_BYTES:
+        elif _GROWTH * needed > _NOTABLE_BYTES:
             yield from collector.release_idle_memos(forest)
         yield from self._forest.make_room(
             units, entries, min(_GROWTH * needed, most_squares) // UNIT_BYTES

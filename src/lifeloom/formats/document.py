@@ -13,7 +13,7 @@ from lifeloom.errors import LifeloomError
 from lifeloom.rules import Rule
 
 _LINE = re.compile(rb"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_BLANKS = re.compile(rb"(?:\s+|\xc2\xa0)*+")  # web pages indent with no-break spaces
+_BLANKS = re.compile(rb"\s*")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
@@ -67,7 +67,8 @@ class Source:
     """A file's bytes. Its comments and headers are read as text, and its cells as they are."""
 
     def __init__(self, data: bytes, folder: Path | None = None) -> None:
-        self.data = data.removeprefix(b"\xef\xbb\xbf")
+        # Text copied from a web page has no-break spaces.
+        self.data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\xc2\xa0", b" ")
         self.folder = folder  # where a .rule file may lie beside it
 
     def with_plain_line_ends(self) -> "Source":

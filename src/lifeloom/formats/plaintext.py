@@ -15,7 +15,7 @@ from lifeloom.formats.document import Document, Source, encode
 
 _MEANINGS = {".": runs.DEAD, "Oo*X": runs.ALIVE, "\n": runs.NEXT_ROW, "!": runs.COMMENT}
 _DOTTED, _SPACED = runs.alphabet(_MEANINGS), runs.alphabet(_MEANINGS | {" ": runs.DEAD})
-_PICTURE = re.compile(rb"[.Oo*X\s\xc2\xa0]++(?:\Z|(?<=[\r\n])!)")
+_PICTURE = re.compile(rb"[.Oo*X\s]++(?:\Z|(?<=[\r\n])!)")
 _COMMENT = re.compile(rb"^[ \t]*!(.*)\n?", re.MULTILINE)
 _CELLS_A_CHUNK = 1 << 24
 
@@ -34,7 +34,8 @@ def read(source: Source) -> Document:
     if not rows.strip():
         raise LifeloomError("no pattern data follows the comments")
     # Beside dots, blanks are only layout. In a picture without dots they are the dead cells.
-    cells = runs.read(source, 0, _DOTTED if b"." in rows else _SPACED, rule.states).cells
+    first_line = source.data.rfind(b"\n", 0, source.skip_blanks(0)) + 1
+    cells = runs.read(source, first_line, _DOTTED if b"." in rows else _SPACED, rule.states).cells
     if not (labels.has_position or rule.grid.is_infinite_plane) and (box := cells.bounds):
         cells = cells.moved(-box.x - box.width // 2, -box.y - box.height // 2)
     return labels.document(cells, rule)

@@ -14,7 +14,7 @@ _ALPHABET = runs.alphabet(
     runs.lettered_states("pqrstuvwxy")
     | {"b.": runs.DEAD, "oz": runs.ALIVE, "$": runs.NEXT_ROW, "#": runs.COMMENT, "!": runs.END}
 )
-_HEADER_START = re.compile(rb"[xX](?:[ \t]|\xc2\xa0)*=")
+_HEADER_START = re.compile(rb"[xX][ \t]*=")
 _HEADER = re.compile(
     r"x\s*=\s*(?P<width>-?\d+)[\s,;]*y\s*=\s*(?P<height>-?\d+)[\s,;]*(?:rule\s*=\s*(?P<rule>.*?),?)?",
     re.IGNORECASE,

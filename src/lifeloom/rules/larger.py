@@ -82,7 +82,7 @@ class Larger(TwoState):
         )  # by the count with the cell, and the cell
         for state, spans in enumerate((birth, survival)):
             for low, high in spans:
-                if not low <= high <= self.size:
+                if not low <= high <= self.size - state:
                     raise LifeloomError(
                         f"counts must run upwards, to at most the neighbourhood's {self.size} cells"
                     )

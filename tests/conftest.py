@@ -1,0 +1,16 @@
+import zlib
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture
+def random(request):
+    """A generator seeded by the test's name, so each case differs and repeats."""
+    return np.random.default_rng(zlib.crc32(request.node.name.encode()))
+
+
+@pytest.fixture(autouse=True)
+def _no_outside_rules(monkeypatch, tmp_path_factory):
+    monkeypatch.delenv("LIFELOOM_RULES", raising=False)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data"))
