@@ -57,7 +57,8 @@ def larger(random, reach, states=0):
     size = int((2 * reach + 1) ** 2 * {"M": 1, "N": 0.5, "C": 0.7}[shape])
     birth, survival = (int(size * random.uniform(0.2, 0.35)) + 1 for _ in range(2))
     middle, spread = random.integers(2), size // 4
-    return f"R{reach},C{states},M{middle},S{survival}..{survival + spread},B{birth}..{birth + spread},N{shape}"
+    counts = f"S{survival}..{survival + spread},B{birth}..{birth + spread}"
+    return f"R{reach},C{states},M{middle},{counts},N{shape}"
 
 
 def hrot(random):
@@ -109,7 +110,22 @@ FAMILIES = {
     "table": lambda random: Rule("Sample", table_text(random, "Moore", "rotate4")),
 }
 
-GRIDS = ["T{w},{h}", "P{w},{h}", "T{w}+3,{h}", "T{w},{h}-2", "K{w}*,{h}", "K{w},{h}*", "K{w}*+1,{h}", "K{w},{h}*+1", "C{w},{h}", "S{w}", "T0,{h}", "T{w},0", "P0,{h}", "P{w},0"]  # fmt: skip
+GRIDS = [
+    "T{w},{h}",
+    "P{w},{h}",
+    "T{w}+3,{h}",
+    "T{w},{h}-2",
+    "K{w}*,{h}",
+    "K{w},{h}*",
+    "K{w}*+1,{h}",
+    "K{w},{h}*+1",
+    "C{w},{h}",
+    "S{w}",
+    "T0,{h}",
+    "T{w},0",
+    "P0,{h}",
+    "P{w},0",
+]
 
 
 def on_grid(rule, grid):

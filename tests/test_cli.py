@@ -12,6 +12,7 @@ import pytest
 from samples import ACORN, GLIDER, soup
 
 import lifeloom
+from lifeloom.cli import run
 from lifeloom.numerals import parse_integer, parse_size
 
 COMMAND = [sys.executable, "-m", "lifeloom"]
@@ -174,3 +175,17 @@ def test_sizes():
         3 << 29,
         100,
     ]
+
+
+def test_a_long_run_that_its_format_refuses_is_kept(tmp_path):
+    with pytest.raises(lifeloom.LifeloomError, match=r"saved as .*far\.cells\.mc"):
+        run._save(ACORN.advance(10**9), tmp_path / "far.cells", seconds=60)
+    assert lifeloom.load("far.cells.mc") == ACORN.advance(10**9)
+
+
+def test_a_rule_file_beside_the_pattern(tmp_path):
+    (tmp_path / "here").mkdir()
+    table = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n1000\n"
+    (tmp_path / "here/Fade.rule").write_text(table)
+    GLIDER.save("here/glider.rle")
+    assert json.loads(command("run here/glider.rle -g 1 -r Fade --json").stdout)["population"] == 3

@@ -72,7 +72,7 @@ def test_huge_runs():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_families_on_the_plane(family, seed, random):
     pattern = soup(random, FAMILIES[family](random), 14, 12).translate(*random.integers(-99, 99, 2))
-    assert_follows_reference(pattern, PLANE_ENGINES, [1, 2] + [18 // pattern.rule.transition.reach])
+    assert_follows_reference(pattern, PLANE_ENGINES, [1, 2, 18 // pattern.rule.transition.reach])
 
 
 @pytest.mark.parametrize("offset", [0, -1, 23, 31, 55, -64, 2**31, -(2**63), 10**30])
@@ -196,7 +196,7 @@ def test_auto_leaves_tiles_for_a_long_run():
     assert (engine.working_name, engine.population) == ("hashlife", 633)
 
 
-@pytest.mark.parametrize("rule", ["B3/S23", "B013/S2", "345/2/4"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B017/S01", "345/2/4"])
 def test_collection_under_a_tiny_budget(rule, random, monkeypatch):
     collections, collect = [], collector.collect
     monkeypatch.setattr(collector, "collect", lambda *a: collections.append(a[2]) or collect(*a))

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,7 +154,7 @@ def test_set_algebra(seed, random):
 def test_windows_and_turns(seed, random):
     cells = (pattern := scattered(random)).cells()
     left, top = random.integers(-90, 20, 2)
-    right, bottom = (left, top) + random.integers(0, 100, 2)
+    right, bottom = np.add((left, top), random.integers(0, 100, 2))
     for form in forms(pattern):
         assert form[left:right, top:bottom].cells() == {
             (x, y): s for (x, y), s in cells.items() if left <= x < right and top <= y < bottom
@@ -252,3 +253,9 @@ def test_generations():
 def test_bad_input(call, message):
     with pytest.raises(LifeloomError, match=message):
         call()
+
+
+def test_a_stored_pickle_still_opens():
+    pattern = pickle.loads((Path(__file__).parent / "stored/glider.pickle").read_bytes())
+    assert pattern == GLIDER.translate(-7, 2).with_rule("B36/S23:T20,20")
+    assert (pattern.name, pattern.generation) == ("Glider", 12)

@@ -41,7 +41,8 @@ def test_container_limits(files, tmp_path, monkeypatch):
 def test_hashlife_lives_within_an_rlimit():
     script = """
 import resource, numpy, psutil, lifeloom
-soup = lifeloom.Pattern.from_numpy(numpy.random.default_rng(0).integers(0, 2, (1024, 1024)), "B3678/S34678")
+cells = numpy.random.default_rng(0).integers(0, 2, (1024, 1024))
+soup = lifeloom.Pattern.from_numpy(cells, "B3678/S34678")
 expected = soup.advance(2500, engine="tiles").population
 soup.advance(100, engine="hashlife", memory=1).population
 limit = psutil.Process().memory_info().vms + (100 << 20)

@@ -10,7 +10,22 @@ from lifeloom import LifeloomError, Rule
 from lifeloom.rules import hensel, names
 
 SPELLINGS = {
-    "B3/S23": ["b3s23", "S23/B3", "s23b3", "B3/23", "S23/3", "23/B3", "3/S23", "23/3", "B33/S32", " B3 / S23 ", "Life", "conway's life", "B3/S23:T0,0", "B3ceaiknjqry/S23"],
+    "B3/S23": [
+        "b3s23",
+        "S23/B3",
+        "s23b3",
+        "B3/23",
+        "S23/3",
+        "23/B3",
+        "3/S23",
+        "23/3",
+        "B33/S32",
+        " B3 / S23 ",
+        "Life",
+        "conway's life",
+        "B3/S23:T0,0",
+        "B3ceaiknjqry/S23",
+    ],
     "B2/S": ["/2", "B2", "Seeds"],
     "B/S": ["/", "b/s"],
     "B3678/S34678": ["Day & Night", "day and night", "DayAndNight"],
@@ -36,7 +51,7 @@ SPELLINGS = {
     "B3/S23:K11*,8": ["B3/S23:K11*+1,8"],
     "B3/S23:S9": ["B3/S23:s9"],
     "MAPAAD//w/3": ["MAPAAD//w==/3"],
-}  # fmt: skip
+}
 
 TREE = """@RULE Parity
 @TREE
@@ -147,7 +162,18 @@ def test_a_tree(random):
 
 
 def test_a_table_binds_variables_and_takes_the_first_match():
-    text = "@RULE T\n@TABLE\nn_states:4\nneighborhood:oneDimensional\nsymmetries:none\nvar a={1,2}\nvar b={a,0}\n0,a,a,a # bound\n0,a,b,3\n1000\n@COLORS\n0 0 0 90 0 30\n"
+    text = """@RULE T
+        @TABLE
+        n_states:4
+        neighborhood:oneDimensional
+        symmetries:none
+        var a={1,2}
+        var b={a,0}
+        0,a,a,a # bound
+        0,a,b,3
+        1000
+        @COLORS
+        0 0 0 90 0 30"""
     rule = Rule("T", text)
     rows = [[1, 0, 1], [2, 0, 2], [1, 0, 2], [0, 1, 0], [0, 2, 0]]
     assert [lifeloom.evolve([row], 1, rule, "dead")[0, 1] for row in rows] == [1, 2, 3, 0, 2]

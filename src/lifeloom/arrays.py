@@ -54,7 +54,8 @@ def _choose_grid(named: set[Grid], edges: str, width: int, height: int) -> Grid:
         or (edges == "dead" and grid.kind != "P")
     ):
         raise LifeloomError(
-            f"the rule's grid {grid} does not match {width}x{height} boards with {edges} edges; leave it out of the rule"
+            f"the rule's grid {grid} does not match {width}x{height} boards with {edges} edges; "
+            "leave it out of the rule"
         )
     return grid
 
@@ -96,7 +97,7 @@ class _Run:
         self.random: np.random.Generator | None = None
 
     def __call__(self, boards: Array, rules: list[Behaviour]) -> Array:
-        """From (count, height, width) to (frames, count, height, width), under one rule or a rule each."""
+        """Add a first axis of frames to (count, height, width). One rule may serve all boards."""
         plain = not (self.history or self.is_second_order or self.random)
         if plain and len(boards) == 1 and isinstance(rules[0], Transition):
             return self._one_board(boards[0], rules[0], self.generations)[None, None]
@@ -244,7 +245,8 @@ def evolve(
     before = as_states(previous, 2, (2, 3))
     if state_count > 2 or run.random or before.shape != shape:
         raise LifeloomError(
-            "a second-order run needs a two-state rule, no randomness, and `previous` shaped like the boards"
+            "a second-order run needs a two-state rule, no randomness, and `previous` shaped "
+            "like the boards"
         )
     run.is_second_order, backwards = True, generations < 0
     now, earlier = (before, states) if backwards else (states, before)

@@ -12,3 +12,4 @@ RULE_LENGTH = 2_000  # characters
 RULE_FILE_BYTES = 64 << 20
 TABLE_CASES = 2_000_000  # transitions of a @TABLE, with its variables and symmetries expanded
 TABLE_WORDS = 1 << 26  # of working memory, to turn them into a decision diagram
+CIRCUIT_GATES = 300_000

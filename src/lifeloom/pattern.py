@@ -15,19 +15,21 @@ from lifeloom.engines import Budget, Engine, Progress
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import About, Document
 from lifeloom.numerals import spell, whole
+from lifeloom.progress import progress_line
 from lifeloom.rules import Rule
 from lifeloom.states import as_states
 
 _PICTURE_CELLS = 1 << 22
 _PICTURE_SYMBOLS = np.frombuffer(b".ABCDEFGHIJKLMNOPQRSTUVWX".ljust(256, b"#"), np.uint8)
 _HASHED_SIDE = 256
+_NO_NOTES = About()
 
 
 class Pattern:
     """An immutable value: cells, with a rule, a generation, a name and comments.
 
     A cell is (x, y), with x to the right and y down. Patterns are equal when their cells, places
-    included, and their rules are.
+    included, and their rules are; generation, name and comments do not count.
 
     >>> glider = parse("bo$2bo$3o!")
     >>> glider.advance(4) == glider.translate(1, 1)
@@ -37,14 +39,14 @@ class Pattern:
     __slots__ = ("_about", "_cells", "_generation", "_rule")
 
     def __init__(
-        self, cells: Cells, rule: Rule, generation: int = 0, about: About = About()
+        self, cells: Cells, rule: Rule, generation: int = 0, about: About = _NO_NOTES
     ) -> None:
         """Not for users: call `load`, `parse`, `from_numpy` or `from_cells`."""
         self._cells, self._rule, self._generation, self._about = cells, rule, generation, about
 
     @classmethod
     def from_numpy(cls, array: ArrayLike, rule: str | Rule = "B3/S23") -> Self:
-        """From states indexed [y, x]. The array starts at (0, 0), or is centred on a bounded grid."""
+        """From states indexed [y, x]. They start at (0, 0), or are centred on a bounded grid."""
         rule = Rule(rule)
         states = as_states(array, rule.states, dimensions=(2,))
         height, width = states.shape
@@ -99,19 +101,23 @@ class Pattern:
         engine: str = "auto",
         threads: int | None = None,
         memory: int | str | None = None,
-        progress: Callable[[Progress], object] | None = None,
+        progress: Callable[[Progress], object] | bool | None = None,
     ) -> Self:
         """The pattern this many generations on.
 
         `threads` defaults to every core, and `memory`, in bytes or as "4G", to half of what is
-        available. `progress` is called up to ten times a second.
+        available. `progress` is called up to ten times a second; True shows it on a terminal.
         """
         generations = whole(generations, "the number of generations", 0)
         budget = Budget(threads, memory)
         running = engines.start(
             engine, self._rule, self._cells, self._generation, budget, generations
         )
-        running.advance(generations, progress)
+        if progress is None or callable(progress):
+            running.advance(generations, progress)
+        else:
+            with progress_line(self._generation) as show:
+                running.advance(generations, show if progress else None)
         return self.as_of(running)
 
     def generations(self, step: int = 1, **options: Any) -> Iterator[Self]:
@@ -124,7 +130,7 @@ class Pattern:
     def start(
         self, *, engine: str = "auto", threads: int | None = None, memory: int | str | None = None
     ) -> Engine:
-        """An engine that holds these cells, for callers who need to stop a run and keep its work."""
+        """An engine that holds these cells, for stopping a run and keeping its work."""
         return engines.start(
             engine, self._rule, self._cells, self._generation, Budget(threads, memory)
         )
@@ -152,7 +158,7 @@ class Pattern:
         return b"".join(formats.writer(format)(self._document)).decode()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole file or none of it. The format follows the extension, and .gz packs it."""
+        """Write the whole file or none of it. The extension gives the format; .gz packs it."""
         formats.save(_path(path), self._document)
 
     @property
@@ -163,7 +169,7 @@ class Pattern:
         return type(self)(cells, self._rule, self._generation, self._about)
 
     def with_rule(self, rule: str | Rule) -> Self:
-        """The same cells under another rule. If they stick out of its grid, they are centred on it."""
+        """The same cells under another rule. If they stick out of its grid, they are centred."""
         rule = Rule(rule)
         return type(self)(
             placement.adapted(self._cells, self._rule, rule), rule, self._generation, self._about
@@ -212,7 +218,7 @@ class Pattern:
 
     def _combine(self, other: object, operation: Callable[[Cells, Cells], Cells]) -> Self:
         if not isinstance(other, Pattern):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         if other._rule != self._rule:
             raise LifeloomError(
                 f"cannot combine patterns of {self._rule} and {other._rule}; use with_rule first"
@@ -232,7 +238,7 @@ class Pattern:
         return self._combine(other, algebra.symmetric_difference)
 
     def __getitem__(self, key: tuple[int | slice, int | slice]) -> Any:
-        """`pattern[x, y]` is a state; `pattern[x0:x1, y0:y1]` keeps a window's cells where they are."""
+        """`pattern[x, y]` is a state; `pattern[x0:x1, y0:y1]` is a window's cells, in place."""
         if not (isinstance(key, tuple) and len(key) == 2):
             raise LifeloomError("index a pattern as [x, y] or [x0:x1, y0:y1]")
         if not any(isinstance(part, slice) for part in key):
@@ -286,7 +292,8 @@ class Pattern:
     def __repr__(self) -> str:
         name = f" {self.name!r}" if self.name else ""
         size = f" in {spell(box.width)}x{spell(box.height)}" if (box := self.bounds) else ""
-        return f"<Pattern{name}: {spell(self.population)} cells{size}, {self._rule}, generation {spell(self._generation)}>"
+        cells, generation = spell(self.population), spell(self._generation)
+        return f"<Pattern{name}: {cells} cells{size}, {self._rule}, generation {generation}>"
 
     def __str__(self) -> str:
         """A picture of the bounding box, or the `repr` if that would exceed four million cells."""

@@ -16,7 +16,7 @@ def wraps(edges: str) -> bool:
 
 
 def as_states(given: ArrayLike, states: int, dimensions: tuple[int, ...]) -> Array:
-    """A user's array as contiguous uint8, checked. It may be a view of theirs: do not write to it."""
+    """A user's array as contiguous uint8, checked. It may be their memory: do not write to it."""
     try:
         array = np.asarray(given)
     except ValueError:

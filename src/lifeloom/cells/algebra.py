@@ -62,10 +62,10 @@ def reframe(tree: Tree, x: int, y: int, level: int) -> Tree:
         # Above its own level, the root stands for a square that has it in the north-west corner.
         quarters = forest.children(keys) if above <= tree.level else _keys(keys)
         lattice = quarters.reshape(-1, 2, 2, 2, 2).swapaxes(2, 3).reshape(-1, 4, 4)
-        corners = QUADRANTS + (dx >> above - 1 & 1, dy >> above - 1 & 1)
+        corners = QUADRANTS + np.array([dx >> above - 1 & 1, dy >> above - 1 & 1])
         columns, rows = (corners[:, None] + QUADRANTS).transpose(2, 0, 1)
         overlapped = (dx % (1 << above - 1) > 0, dy % (1 << above - 1) > 0) >= QUADRANTS
-        return lattice[:, rows, columns] * overlapped.all(axis=1)  # type: ignore[no-any-return]
+        return lattice[:, rows, columns] * overlapped.all(axis=1)
 
     def paint(keys: Array) -> Array:
         bits = forest.leaves(keys).astype(np.uint64)

@@ -9,9 +9,9 @@ Id 0 is empty space at every level, and reads as an empty node or leaf. RESULT i
 valid for the step that STAMP names, if not 0. The last two are counted on demand, and stick at
 SATURATED. Nothing else about a square ever changes, so readers need no lock.
 
-`table` is a hash set in buckets of one cache line: eight hashes, which one instruction searches, and
-their eight ids. A full bucket overflows into the next. A square's home bucket rises with its hash,
-so the table can be enlarged in one sequential pass without touching the squares.
+`table` is a hash set in buckets of one cache line: eight hashes, which one instruction searches,
+and their eight ids. A full bucket overflows into the next. A square's home bucket rises with its
+hash, so the table can be enlarged in one sequential pass without touching the squares.
 
 Look-ups mostly miss the cache, so they are made in batches, and their misses overlap: callers
 stage candidates in the free space at the top, and `intern_*` keeps those that are new.
@@ -55,7 +55,7 @@ _MULTIPLIERS = np.array([pow(0x5851F42D4C957F2D, n + 1, 1 << 63) for n in range(
 @helper
 def has_room(words: Array, table: Array, units: int, entries: int) -> bool:
     fits = (words[TOP] + units + 1) * UNIT <= words.size
-    return fits and WORDS_AN_ENTRY * (words[ENTRIES] + entries) <= table.size  # type: ignore[no-any-return]
+    return fits and WORDS_AN_ENTRY * (words[ENTRIES] + entries) <= table.size
 
 
 @helper
@@ -86,13 +86,13 @@ def _hash(words: Array, start: int, length: int, kind: int) -> int:
             mixed = (mixed ^ shift_right(mixed, 32)) * 0x2545F4914F6CDD1D
             for row in range(SIDE):
                 mixed += wide(words[plane + row]) * _MULTIPLIERS[row]
-    return shift_right(mixed, 32) & ~3 | kind  # type: ignore[no-any-return]
+    return shift_right(mixed, 32) & ~3 | kind
 
 
 @helper
 def _same(words: Array, square: int, candidate: int, length: int, kind: int) -> bool:
     if kind == _NODE_KIND:
-        return equal_runs(words, wide(square) * UNIT, candidate, 4)  # type: ignore[no-any-return]
+        return equal_runs(words, wide(square) * UNIT, candidate, 4)
     same = True
     for plane in range(0, length, SIDE):
         same &= equal_runs(words, wide(square) * UNIT + plane, candidate + plane, SIDE)

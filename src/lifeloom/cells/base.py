@@ -24,6 +24,11 @@ class Cells(ABC):
     def bounds(self) -> Box | None:
         """The smallest box around the non-zero cells, if there are any."""
 
+    @property
+    def leaf_count(self) -> int:
+        """The non-empty 32x32 squares, up to 2^32 - 1."""
+        return len(self.mosaic().places)
+
     @abstractmethod
     def moved(self, dx: int, dy: int) -> Self:
         """The same cells elsewhere. Their storage is shared."""

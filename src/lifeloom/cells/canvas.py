@@ -15,7 +15,7 @@ from lifeloom.native.resources import allocate
 
 @helper
 def free_leaves(places: Array) -> int:
-    return places.size // 2 - 1 - places[0]  # type: ignore[no-any-return]
+    return places.size // 2 - 1 - places[0]
 
 
 @helper
@@ -28,7 +28,7 @@ def leaf_start(table: Array, places: Array, bits: Array, planes: int, x: int, y:
         table[slot], places[2 * number], places[2 * number + 1] = number, x, y
         for word in range(planes * SIDE):
             bits[number * planes * SIDE + word] = 0
-    return table[slot] * planes * SIDE  # type: ignore[no-any-return]
+    return table[slot] * planes * SIDE
 
 
 class Canvas:

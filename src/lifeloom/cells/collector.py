@@ -62,7 +62,7 @@ class _Selection:
         ids = ids[(ids != 0) & (self.marks[ids] == 0)]
         turns = np.arange(1, ids.size + 1, dtype=np.uint32)
         self.marks[ids] = turns  # of the repeats of an id, one turn stays
-        return ids[self.marks[ids] == turns]  # type: ignore[no-any-return]
+        return ids[self.marks[ids] == turns]
 
     def add_reused(self, most_bytes: int) -> Work[None]:
         """Results that were of use twice are likely to be so again. The newest come first."""
@@ -103,7 +103,7 @@ class _Selection:
 
 
 def _results(nodes: Array) -> Array:
-    return nodes[:, RESULT] * (nodes[:, STAMP] != 0)  # type: ignore[no-any-return]
+    return nodes[:, RESULT] * (nodes[:, STAMP] != 0)
 
 
 def copy_alone(root: Root) -> Work[Root]:

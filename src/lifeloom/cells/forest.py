@@ -36,7 +36,7 @@ def complete(work: Work[Result]) -> Result:
         while True:
             next(work)
     except StopIteration as end:
-        return end.value  # type: ignore[no-any-return]
+        return end.value
 
 
 def chunks(length: int, size: int) -> Iterator[slice]:

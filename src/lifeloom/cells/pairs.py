@@ -24,7 +24,7 @@ def find_slot(table: Array, pairs: Array, x: int, y: int) -> int:
         slot &= table.size - 1
         number = table[slot]
         if number == 0 or (pairs[2 * number] == x and pairs[2 * number + 1] == y):
-            return slot  # type: ignore[no-any-return]
+            return slot
         slot += 1
 
 

@@ -92,7 +92,6 @@ class Tree(Cells):
 
     @cached_property
     def leaf_count(self) -> int:
-        """The non-empty 32x32 squares, up to 2^32 - 1."""
         _, nodes, root = self.counted()
         return int(nodes[root, LEAF_COUNT])
 

@@ -10,15 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from lifeloom.cli.progress import progress_line
 from lifeloom.cli.source import Source, open_source
+from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
+from lifeloom.progress import progress_line
 
 if TYPE_CHECKING:
     from lifeloom import Pattern
     from lifeloom.engines import Engine
 
 _INTERRUPTED, _OUT_OF_MEMORY = 130, 1  # exit codes
+_SECONDS_WORTH_KEEPING = 5
 
 
 def run(
@@ -61,13 +63,15 @@ def run(
     """
     count = parse_integer(generations, "the number of generations", 0)
     thread_count = None if threads is None else parse_integer(threads, "threads", 1)
-    from lifeloom import formats
+    from lifeloom import Rule, formats
 
     if output:
         formats.check_target(output)
     pattern = open_source(source)
     if rule is not None:
-        pattern = pattern.with_rule(rule)
+        pattern = pattern.with_rule(
+            Rule(rule, pattern.rule.transition.definition, Path(source).parent)
+        )
     started = time.perf_counter()
     running = pattern.start(engine=engine, threads=thread_count, memory=memory)
     code, reason = _advance(running, count)
@@ -76,7 +80,7 @@ def run(
         print(f"{reason} at generation {running.generation:,}.", file=sys.stderr)
     result = pattern.as_of(running)
     if output:
-        result.save(output)
+        _save(result, output, seconds)
         if code:
             print(f"Saved generation {result.generation:,} to {output}.", file=sys.stderr)
     _report(result, running.working_name, seconds, as_json)
@@ -97,6 +101,18 @@ def _advance(engine: "Engine", count: int) -> tuple[int, str]:
     finally:
         signal.signal(signal.SIGINT, usual)
     return (0, "") if engine.generation == target else (_INTERRUPTED, "Interrupted")
+
+
+def _save(pattern: "Pattern", output: Path, seconds: float) -> None:
+    """If the format refuses the result of a long run, a macrocell file beside it keeps the work."""
+    try:
+        pattern.save(output)
+    except LifeloomError as error:
+        spare = output.with_name(output.name + ".mc")
+        if seconds < _SECONDS_WORTH_KEEPING or spare.exists():
+            raise
+        pattern.save(spare)
+        raise LifeloomError(f"{error}. The result is saved as {spare}") from None
 
 
 def _report(pattern: "Pattern", engine: str, seconds: float, as_json: bool) -> None:

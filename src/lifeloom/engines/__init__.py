@@ -22,7 +22,7 @@ def start(
     """An engine that holds the cells. `only` is all the generations that it will run, if known."""
     if not isinstance(name, str) or name not in _ENGINES:
         raise LifeloomError(f"there is no engine {quote(name)}; choose from {', '.join(_ENGINES)}")
-    kind = _ENGINES[name]
+    kind: type[Engine] = _ENGINES[name]
     if kind is Auto:
         if Auto.objection(rule):
             kind = Vast if Vast.suits(rule, cells) else Board

@@ -7,6 +7,9 @@ share of the time that tiles would still need. For a long run that is ample, and
 it is harmless.
 """
 
+import math
+from typing import TypeVar
+
 from lifeloom.cells import Cells, Tree
 from lifeloom.cells.forest import Work
 from lifeloom.engines.base import Engine
@@ -18,18 +21,20 @@ from lifeloom.kernels.tile import tile_kernels
 from lifeloom.native.jit import work_clock
 from lifeloom.rules import Rule
 
+Kind = TypeVar("Kind", Tiles, HashLife)
+
 SHORT_RUN = 16  # generations that do not repay laying out tiles
+_MEASURED_RUN = 48
 _TRIAL_SHARE = 0.05
+_EARLY_SHARE, _EARLY_SECONDS = 0.25, 4e-3  # regular patterns repay a brief trial many times over
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
+_SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
-# First guesses, until there are measurements.
-_SECONDS_A_LEAF_GATE = 0.4e-9
-_SECONDS_A_SWITCH, _SECONDS_A_LEAF_SWITCHED = 4e-4, 4e-7
-
-
-def _leaf_count(cells: Cells) -> int:
-    return cells.leaf_count if isinstance(cells, Tree) else len(cells.mosaic().places)
+# Guesses, for when nothing has run long enough to be timed.
+_SHORTEST_TIMING = 5e-4
+_SECONDS_A_TILE_GATE = 0.55e-9  # for one generation
+_SECONDS_A_SWITCH, _SECONDS_A_LEAF_SWITCHED = 1.5e-4, 3e-7
 
 
 class Auto(Engine):
@@ -41,8 +46,9 @@ class Auto(Engine):
 
     def load(self, cells: Cells) -> None:
         self._cells = cells
-        self._engine: Engine | None = None
-        self._leaf_seconds = 0.0  # of tiles, for a generation
+        self._engine: Tiles | HashLife | None = None
+        self._leaves = 0
+        self._tiles_rate = 0.0  # seconds a generation
 
     def snapshot(self) -> Cells:
         return self._engine.snapshot() if self._engine else self._cells
@@ -51,7 +57,7 @@ class Auto(Engine):
     def working_name(self) -> str:
         return self._engine.name if self._engine else HashLife.name
 
-    def _start(self, kind: type[Engine]) -> Engine:
+    def _start(self, kind: type[Kind]) -> Kind:
         if isinstance(self._engine, kind):
             return self._engine
         return kind(self.rule, self.snapshot(), self.generation, self.budget)
@@ -62,12 +68,14 @@ class Auto(Engine):
             self._engine = self._engine or self._start(HashLife)
             yield from self.follow(self._engine, generations)
             return
-        # A pause to compile a kernel would spoil the measurements.
-        leaf_kernel(self.rule.transition), tile_kernels(self.rule.transition)
-        self._leaf_seconds = self._leaf_seconds or _SECONDS_A_LEAF_GATE * self.rule.transition.cost
-        self._survey(cells := self.snapshot())
-        is_small = self._tiles_seconds(generations) < _SECONDS_A_SWITCH / 4
-        wants_hashlife, loss = isinstance(cells, Tree) or is_small or self._is_worth_a_trial(), 0.0
+        if not self._leaves:
+            # A pause to compile a kernel would spoil the measurements.
+            leaf_kernel(self.rule.transition)
+            tile_kernels(self.rule.transition)
+            self._leaves = self.snapshot().leaf_count + 1
+            self._tiles_rate = self._guessed_rate(self._leaves)
+        is_tree = not isinstance(self._engine, Tiles) and isinstance(self.snapshot(), Tree)
+        wants_hashlife, loss = is_tree or self._is_worth_a_trial(), 0.0
         while self.generation < self._target:
             if wants_hashlife:
                 loss = yield from self._on_hashlife()
@@ -75,33 +83,31 @@ class Auto(Engine):
                 yield from self._on_tiles(loss)
             wants_hashlife = not wants_hashlife
 
-    def _survey(self, cells: Cells) -> None:
-        self._leaves = max(_leaf_count(cells), 1)
+    def _guessed_rate(self, tiles: int) -> float:
+        return tiles * _SECONDS_A_TILE_GATE * self.rule.transition.cost
 
     def _tiles_seconds(self, generations: int) -> float:
-        return min(generations, _FAR) * self._leaves * self._leaf_seconds
+        return min(generations, _FAR) * self._tiles_rate if generations else 0.0
 
     def _switch_seconds(self) -> float:
         return _SECONDS_A_SWITCH + self._leaves * _SECONDS_A_LEAF_SWITCHED
 
     def _allowance(self) -> float:
-        return _TRIAL_SHARE * self._tiles_seconds(self._target - self.generation)
+        left = self._tiles_seconds(self._target - self.generation)
+        return max(_TRIAL_SHARE * left, min(_EARLY_SHARE * left, _EARLY_SECONDS))
 
     def _is_worth_a_trial(self) -> bool:
-        return self._allowance() > 3 * self._switch_seconds()
+        return self._allowance() > 2 * self._switch_seconds()
 
-    def _timed(self, tiles: Engine, generations: int) -> Work[None]:
-        """Run tiles, keeping the measure of their cost up to date."""
+    def _timed(self, tiles: Tiles, generations: int) -> Work[None]:
+        """Run tiles, keeping their rate up to date."""
         before, started = tiles.generation, work_clock()
         for _ in tiles.run(generations):
-            if tiles.generation > before:
-                seconds = work_clock() - started
-                self._leaf_seconds = seconds / min(tiles.generation - before, _FAR) / self._leaves
+            seconds, gained = work_clock() - started, min(tiles.generation - before, _FAR)
+            is_timed = seconds > _SHORTEST_TIMING and gained > SHORT_RUN
+            self._tiles_rate = seconds / gained if is_timed else self._guessed_rate(tiles.awake)
             yield
             before, started = tiles.generation, work_clock()
-
-    def _rule_out_tiles(self) -> None:
-        self._leaf_seconds = float("inf")
 
     def _on_tiles(self, last_loss: float) -> Work[None]:
         """Run tiles until they finish or HashLife is due another trial."""
@@ -109,41 +115,40 @@ class Auto(Engine):
             self._engine = tiles = self._start(Tiles)
             due, first = work_clock() + _SECONDS_BETWEEN_TRIALS * last_loss, self.generation
             for _ in self._timed(tiles, self._target - self.generation):
-                self.generation = tiles.generation
+                self.generation, self._leaves = tiles.generation, max(tiles.awake, self._leaves)
                 yield
                 is_due = work_clock() > due or self._allowance() > 4 * last_loss
                 if is_due and self.generation > first + SHORT_RUN and self._is_worth_a_trial():
                     return
-        except LifeloomError:  # too large, or too spread out
-            self._rule_out_tiles()
+        except (LifeloomError, MemoryError):  # too large, or too spread out
+            self._tiles_rate = math.inf
 
     def _measure_tiles(self) -> Work[None]:
         try:
-            yield from self._timed(
-                Tiles(self.rule, self.snapshot(), self.generation, self.budget), 4 * SHORT_RUN
-            )
-        except LifeloomError:
-            self._rule_out_tiles()
+            tiles = Tiles(self.rule, self.snapshot(), self.generation, self.budget)
+            yield from self._timed(tiles, _MEASURED_RUN)
+        except (LifeloomError, MemoryError):
+            self._tiles_rate = math.inf
 
     def _on_hashlife(self) -> Work[float]:
         """Run HashLife until it finishes or has lost too much. Returns the seconds lost."""
         began = checked = work_clock()
         hashlife = self._start(HashLife)
-        assert isinstance(hashlife, HashLife)
+        self._leaves = hashlife.snapshot().leaf_count + 1
         loss, measured = 0.0, 0.0
         for _ in hashlife.run(self._target - self.generation):
             now = work_clock()
             loss += now - checked
             if gained := hashlife.generation - self.generation:
                 self._engine, self.generation = hashlife, hashlife.generation
-                self._survey(hashlife.snapshot())
+                before, self._leaves = self._leaves, hashlife.snapshot().leaf_count + 1
+                self._tiles_rate *= self._leaves / before
                 loss = max(loss - self._tiles_seconds(gained), 0)
-            if (
-                loss
-                > self._allowance() + self._tiles_seconds(hashlife.stride) + self._switch_seconds()
-            ):
+            at_stake = self._tiles_seconds(hashlife.stride) + self._switch_seconds()
+            if loss > self._allowance() + at_stake:
                 return loss
-            if gained and now - began > max(4 * measured, 100 * self._switch_seconds()):
+            measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
+            if now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring):
                 yield from self._measure_tiles()
                 measured = work_clock() - began
             yield

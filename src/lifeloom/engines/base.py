@@ -135,7 +135,7 @@ class Engine(ABC):
         return bitmap.to_array(self.snapshot(), window)
 
     def write(self, x: int, y: int, states: Array) -> None:
-        """Replace the cells from (x, y) on by an array of states. It is cut off at a grid's edge."""
+        """Replace the cells from (x, y) on by an array of states, up to the grid's edges."""
         patch = Bitmap.from_array(states, self.rule.transition.planes, x, y)
         inside = algebra.clip(patch, self.rule.grid.frame(patch.box))
         self.load(algebra.overwrite(self.snapshot(), patch.box, inside))

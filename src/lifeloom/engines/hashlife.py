@@ -15,7 +15,7 @@ from lifeloom.kernels.leaf import MARGIN, leaf_kernel
 from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
 
-_FUEL = 1 << 15  # between two yields: nodes, times the rule's gates
+_FUEL = 1 << 16  # between two yields: nodes, times the rule's gates
 _FIRST_STRIDE = 64
 _PATIENCE_SECONDS = 0.5  # strides that take longer stop doubling, so that progress shows
 _FOREST_SHARE = 0.55  # of the budget; a collection needs the rest

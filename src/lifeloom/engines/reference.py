@@ -3,8 +3,7 @@
 from lifeloom.cells import Cells, Mosaic
 from lifeloom.cells.forest import Work
 from lifeloom.engines.base import Engine
-
-Cell = tuple[int, int]
+from lifeloom.rules.grid import Cell
 
 
 class Reference(Engine):
@@ -20,7 +19,7 @@ class Reference(Engine):
         transition, grid = self.rule.transition, self.rule.grid
         span = range(-transition.reach, transition.reach + 1)
         for _ in range(generations):
-            near = set()
+            near: set[Cell | None] = set()
             for x, y in self.states:
                 near.update(grid.source(x + dx, y + dy) for dx in span for dy in span)
                 yield

@@ -141,7 +141,7 @@ class Sheets:
 
     @property
     def packed(self) -> Array:
-        """A view of packed boards, shaped (count, planes, rows, words). Spare bits hold anything."""
+        """Packed boards, viewed as (count, planes, rows, words). Spare bits hold anything."""
         layout, height = self._layout, self.grid.height
         cells = self._words[..., layout.origin : layout.origin + height * layout.pitch]
         return cells.reshape(*cells.shape[:2], height, layout.pitch)[..., : layout.words]

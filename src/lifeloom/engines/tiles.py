@@ -5,7 +5,7 @@ This file owns the arrays and plans the passes. tiles_pass.py has the layout and
 
 import numpy as np
 
-from lifeloom.cells import Cells
+from lifeloom.cells import Cells, Tree
 from lifeloom.cells.canvas import Canvas
 from lifeloom.cells.forest import Work
 from lifeloom.cells.pairs import new_table, number_pairs
@@ -28,11 +28,8 @@ from lifeloom.rules import Rule
 
 _WORK_A_YIELD = 1 << 21  # visits times gates
 _MOST_PASSES = 1 << 20
-_WORK_A_THREAD = (
-    400  # in a pass: with less, meeting after each pass costs more than the thread gives
-)
+_WORK_A_THREAD = 500  # in a pass: with less, meeting after it costs more than the thread gives
 _SPARE_TILES = 2048
-_LEAVES_A_CALL = 1 << 14
 
 
 class Tiles(Engine):
@@ -45,13 +42,15 @@ class Tiles(Engine):
         return f"it needs a range of at most {RIM}" if rule.transition.reach > RIM else None
 
     def load(self, cells: Cells) -> None:
+        if isinstance(cells, Tree):  # before it is unfolded
+            self._check_budget(cells.leaf_count)
         mosaic, transition = cells.mosaic(), self.rule.transition
         leaf_places = mosaic.flat_places()
         self._origin = mosaic.x, mosaic.y
         self._kernels = tile_kernels(transition)
         self._state = np.zeros(STATE_LINE * (1 + 2 * self.budget.threads), np.int64)
         self._state[SIDE_WORDS] = transition.planes * PLANE_WORDS
-        self._allocate(6 * len(mosaic.places), len(mosaic.places))
+        self._allocate(6 * len(mosaic.places), 3 * len(mosaic.places) // 2)
         passes.paint_tiles(*self._arrays, leaf_places, mosaic.bits.ravel())
         # Tiles may sleep through a pass only if it is as long as the last one from the same side.
         self._pass_lengths = [0, 0]
@@ -69,11 +68,16 @@ class Tiles(Engine):
     def awake(self) -> int:
         return int(self._state[AWAKE])
 
+    def _check_budget(self, tiles: int) -> None:
+        # Twice the cells' bytes, for the links and the queues, and for moving to larger arrays.
+        if not self.budget.allows(16 * PLANE_WORDS * self.rule.transition.planes * tiles):
+            raise OverBudgetError("the tiles engine needs more memory than its budget")
+
     def _allocate(self, capacity: int, likely: int) -> None:
         """Start anew, with room for `capacity` tiles. Only the `likely` ones will take memory."""
+        self._check_budget(likely)
+        self._budgeted = likely + _SPARE_TILES
         tile_words = 2 * int(self._state[SIDE_WORDS])
-        if not self.budget.allows(4 * likely * tile_words + 64 * capacity):
-            raise OverBudgetError("the tiles engine needs more memory than its budget")
         capacity += _SPARE_TILES
         cells = allocate(capacity * tile_words, np.uint32)
         links = allocate(capacity * LINKS, np.uint32)
@@ -95,7 +99,7 @@ class Tiles(Engine):
     def _make_room(self, more: int) -> None:
         """Drop the tiles that are blank and asleep, and leave room for this many new ones."""
         count = self.count + 1
-        if count + more < self._places.size // 2:
+        if count <= self._budgeted and count + more < self._places.size // 2:
             return
         cells = self._cells.reshape(-1, 2 * self._state[SIDE_WORDS])[:count]
         places = self._places.reshape(-1, 2)[:count]
@@ -126,7 +130,7 @@ class Tiles(Engine):
             length = min(generations, longest)
             wanted, side = generations // length, int(self._state[SIDE_READ])
             if self._pass_lengths[side] != length:
-                self._make_room(12 * self.count)
+                self._make_room(3 * self.count)
                 passes.wake_all(*self._arrays, self._queues)
                 self._pass_lengths[side] = length
             if self._pass_lengths[1 - side] != length:
@@ -149,6 +153,9 @@ class Tiles(Engine):
         most = 2 * max(awake, tiles_a_thread) if members < self.budget.threads else 1 << 62
         kernels = [kernel.address for kernel in self._kernels]
         self._snapshot = None
+        if members > 1:  # the order drifts, until the members' shares are mixed and share memory
+            x, y = self._places.reshape(-1, 2).take(queue := self._queue(), axis=0).T
+            queue[:] = queue[np.argsort((y << 24) + x)]
         run_team(
             members,
             passes.run_passes,

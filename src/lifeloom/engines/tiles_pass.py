@@ -12,7 +12,8 @@ nothing wakes nobody: whatever repeats after two passes, eight generations, slee
 
 Tile 0 is empty space. `links` gives each tile its neighbours and whether it is queued:
 
-    east, south, south-east, queued for going forward; west, north, north-west, queued for going back
+    east, south, south-east, queued for going forward,
+    west, north, north-west, queued for going back
 
 `places` and `table` find tiles by place (cells/pairs.py), and `places[0]` counts them.
 """
@@ -45,7 +46,7 @@ STATE_LINE = 16
 
 @helper
 def _start(state: Array, tile: int, side: int) -> int:
-    return (2 * wide(tile) + side) * state[SIDE_WORDS]  # type: ignore[no-any-return]
+    return (2 * wide(tile) + side) * state[SIDE_WORDS]
 
 
 @helper
@@ -134,7 +135,7 @@ def _is_blank(cells: Array, start: int, length: int) -> bool:
 def paint_leaves(
     cells: Array, places: Array, state: Array, table: Array, leaf_places: Array, bits: Array
 ) -> None:
-    """Draw the current side on a canvas, relative to that side's origin. A tile may make six leaves."""
+    """Draw the current side on a canvas. Each tile may make six leaves."""
     planes, shift = state[SIDE_WORDS] // PLANE_WORDS, RIM * state[SIDE_READ]
     for tile in range(1, places[0] + 1):
         source = _start(state, tile, state[SIDE_READ])
@@ -162,7 +163,7 @@ def _wake(links: Array, queue: Array, length: int, tile: int, side: int, is_want
     is_new = links[flag] == 0
     if is_new:
         links[flag] = 1
-    return length + is_new  # type: ignore[no-any-return]
+    return length + is_new
 
 
 @compiled

@@ -40,7 +40,7 @@ def load(path: Path) -> Document:
         return parse(str(path).encode())
     with files.reporting(f"read {path}"), path.open("rb") as file:
         try:
-            return parse(files.read_limited(file), path.parent)
+            return parse(files.read_limited(file, path.stat().st_size), path.parent)
         except LifeloomError as error:
             raise LifeloomError(f"{path}: {error}") from None
 

@@ -67,8 +67,9 @@ class Source:
     """A file's bytes. Its comments and headers are read as text, and its cells as they are."""
 
     def __init__(self, data: bytes, folder: Path | None = None) -> None:
-        # Text copied from a web page has no-break spaces.
-        self.data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\xc2\xa0", b" ")
+        data = data.removeprefix(b"\xef\xbb\xbf")
+        # Text copied from a web page has no-break spaces. A search for one byte is the quicker.
+        self.data = data.replace(b"\xc2\xa0", b" ") if b"\xc2" in data else data
         self.folder = folder  # where a .rule file may lie beside it
 
     def with_plain_line_ends(self) -> "Source":

@@ -9,11 +9,12 @@ import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 from lifeloom import limits
 from lifeloom.errors import LifeloomError
 
-_READ_BYTES = 1 << 24
+_READ_BYTES = 1 << 20
 
 
 @contextlib.contextmanager
@@ -24,15 +25,16 @@ def reporting(doing: str) -> Iterator[None]:
         raise LifeloomError(f"cannot {doing}: {error.strerror or error}") from None
 
 
-def read_limited(stream: io.BufferedIOBase) -> bytes:
-    data = io.BytesIO()
-    while chunk := stream.read(_READ_BYTES):
-        data.write(chunk)
-        if data.tell() > limits.FILE_BYTES:
-            raise LifeloomError(
-                f"the file is past the limit of {limits.FILE_BYTES >> 30} GB, unpacked"
-            )
-    return data.getvalue()
+def read_limited(stream: IO[bytes] | gzip.GzipFile, expected_size: int = 0) -> bytes:
+    """All of a stream. Knowing its size saves a copy."""
+    chunks: list[bytes] = []
+    size = 0
+    while max(size, expected_size) <= limits.FILE_BYTES:
+        if not (chunk := stream.read(max(expected_size - size, _READ_BYTES))):
+            return b"".join(chunks)
+        chunks.append(chunk)
+        size += len(chunk)
+    raise LifeloomError(f"the file is past the limit of {limits.FILE_BYTES >> 30} GB, unpacked")
 
 
 def unpack(data: bytes) -> bytes:

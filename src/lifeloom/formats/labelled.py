@@ -55,12 +55,8 @@ class Labels:
     def document(self, cells: Cells, rule: Rule) -> Document:
         name, author = (self.found.get(label, (0, ""))[1] for label in ("Name", "Author"))
         cells = on_grid(cells.moved(*self._numbers("Position", "0,0")), rule)
-        return Document(
-            cells,
-            rule,
-            *self._numbers("Generation", "0"),
-            About(name, author, tuple(self.comments)),
-        )
+        (generation,) = self._numbers("Generation", "0")
+        return Document(cells, rule, generation, About(name, author, tuple(self.comments)))
 
 
 def comments(document: Document, corner: tuple[int, int] | None) -> Iterator[str]:

@@ -45,7 +45,8 @@ def write(document: Document) -> Iterator[bytes]:
     box = document.cells.bounds or Box(0, 0, 1, 1)
     if (box.width + 1) * box.height > limits.FILE_BYTES:
         raise LifeloomError(
-            f"as plaintext, the pattern is past the limit of {limits.FILE_BYTES >> 30} GB; use .rle or .mc"
+            f"as plaintext, the pattern is past the limit of {limits.FILE_BYTES >> 30} GB; "
+            "use .rle or .mc"
         )
     labelled.check_fits(document, "plaintext")
     # Golly needs a comment first, to tell the format.

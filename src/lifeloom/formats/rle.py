@@ -20,6 +20,7 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _BARE_DATA = re.compile(rb"(?=[^!]*[\d$!])[\d\sbo$]+(?:!|\Z)|[\d\s.A-Xp-y$]+!")
+_DEFINITION = re.compile(rb"@RULE[ \t]")
 _COMMENT_LINE = re.compile(rb"#[^\r\n]*")
 
 
@@ -90,14 +91,14 @@ def read(source: Source) -> Document:
     preamble = _Preamble(source)
     if preamble.end == len(source.data) and not (preamble.has_header and preamble.height == 0):
         raise LifeloomError("no pattern data follows the comments and header")
-    embedded = source.data.find(b"@RULE", preamble.end)
-    while embedded > 0 and source.data[embedded - 1] not in b"\r\n \t!":
-        embedded = source.data.find(b"@RULE", embedded + 1)
-    definition = source.data[embedded:].decode(errors="replace") if embedded > 0 else ""
+    found = _DEFINITION.search(source.data, preamble.end) if b"@" in source.data else None
+    embedded = found.start() if found else len(source.data)
+    definition = source.data[embedded:].decode(errors="replace")
     rule, notes = source.rule(*preamble.rule, definition), preamble.notes
     data = runs.read(source, preamble.end, _ALPHABET, rule.states)
     if data.end == len(source.data) and data.rows < preamble.height:
-        message = f"the file is truncated: it has no closing ! and only {data.rows} of its {spell(preamble.height)} rows"
+        rows = f"only {data.rows} of its {spell(preamble.height)} rows"
+        message = f"the file is truncated: it has no closing ! and {rows}"
         raise source.error(len(source.data.rstrip()), message)
     if data.has_comments:
         for comment in _COMMENT_LINE.finditer(source.data, preamble.end, data.end):

@@ -74,7 +74,7 @@ def _scan(
     places: Array,
     bits: Array,
 ) -> int:
-    """Paint the items before `end`. State 1 gathers in `word`, which is for the leaf at `column`."""
+    """Paint the items before `end`. State 1 gathers in `word`, for the leaf at `column`."""
     position, count, column, offset = (
         saved[_POSITION],
         saved[_COUNT],

@@ -9,7 +9,8 @@ be rounded up to a whole vector. A word is 64 bits, laid out in one of two ways:
     sliced:  the same cell of 64 boards, so a neighbour is simply another word
 
 `parameters` points to a word that seeds this generation's noise, and then a word for each of the
-circuit's parameters. Going down a column, values that the rows above and below share stay in registers.
+circuit's parameters. Going down a column, values that the rows above and below share stay in
+registers.
 """
 
 from llvmlite import ir

@@ -20,7 +20,7 @@ def _element(context: Any, builder: Any, signature: Any, arguments: Sequence[Any
 
 
 def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
-    return intrinsic(prefer_literal=True)(definition)  # type: ignore[no-any-return]
+    return intrinsic(prefer_literal=True)(definition)
 
 
 @_instruction

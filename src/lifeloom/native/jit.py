@@ -108,7 +108,7 @@ event.register("numba:compiler_lock", _compiling)
 
 def work_clock() -> float:
     """Seconds, less those spent compiling and loading code: for timing an engine's first calls."""
-    return time.perf_counter() - (_compiling.duration if _compiling.done else 0.0)  # type: ignore[no-any-return]
+    return time.perf_counter() - (_compiling.duration if _compiling.done else 0.0)
 
 
 def compiled(function: Function) -> Function:

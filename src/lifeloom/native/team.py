@@ -25,7 +25,7 @@ if sys.platform == "win32":
     _yield_function = ctypes.windll.kernel32.SwitchToThread
 else:
     _yield_function = ctypes.CDLL(None).sched_yield
-_YIELD_ADDRESS = ctypes.cast(_yield_function, ctypes.c_void_p).value
+_YIELD_ADDRESS = ctypes.cast(_yield_function, ctypes.c_void_p).value or 0
 
 
 @helper

@@ -12,6 +12,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lifeloom import limits
+from lifeloom.errors import LifeloomError
+
 
 class Signal(NamedTuple):
     node: int
@@ -78,6 +81,10 @@ class Circuit:
 
     def signal(self, node: Node) -> Signal:
         if node not in self._numbers:
+            if len(self.nodes) > limits.CIRCUIT_GATES:
+                raise LifeloomError(
+                    f"the rule needs more than the limit of {limits.CIRCUIT_GATES:,} gates"
+                )
             self._numbers[node] = len(self.nodes)
             self.nodes.append(node)
         return Signal(self._numbers[node])

@@ -32,7 +32,7 @@ LETTERS = "".join(sorted(_EXAMPLES))
 @functools.cache
 def shapes() -> dict[tuple[int, ...], Shape]:
     """The shape of each of the 256 arrangements of the Moore neighbours."""
-    found = {(0,) * 8: (0, ""), (1,) * 8: (8, "")}
+    found: dict[tuple[int, ...], Shape] = {(0,) * 8: (0, ""), (1,) * 8: (8, "")}
     for letter, examples in _EXAMPLES.items():
         for example in examples:
             cells = {_COMPASS[point] for point in example.split()}

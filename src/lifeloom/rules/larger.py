@@ -10,7 +10,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -25,7 +25,7 @@ from lifeloom.rules.transition import Offsets, Transition, TwoState
 Spans = list[tuple[int, int]]  # of counts, both ends included
 
 MOST_RANGE, _MOST_CIRCUIT_RANGE = 500, 16
-_HALF_WIDTHS = {
+_HALF_WIDTHS: dict[str, Callable[[int, int], int]] = {
     "M": lambda r, dy: r,
     "N": lambda r, dy: r - abs(dy),
     "C": lambda r, dy: math.isqrt(r * r + r - dy * dy),
@@ -46,7 +46,7 @@ def _step(
     result: Array,
     reach: int,
 ) -> None:
-    """totals[y, x] counts the cells above and left of there. Corners are (dy, dx) in pairs: + then -."""
+    """totals[y, x] counts the cells above and left of it. Corners are (dy, dx), + then -."""
     for y in range(alive.shape[0]):
         cells, above, below, along = alive[y], totals[y], totals[y + 1], 0
         for x in range(cells.size):

@@ -52,8 +52,8 @@ class Rule:
             raise LifeloomError(f"invalid rule {quote(text)}: {error}") from None
         if transition is None:
             raise LifeloomError(
-                f"unknown rule {quote(text)}: it is not a spelling such as B3/S23, and no .rule file "
-                "of that name is beside the pattern or in the folders named by LIFELOOM_RULES"
+                f"unknown rule {quote(text)}: it is not a spelling such as B3/S23, and no .rule "
+                "file of that name is beside the pattern or in a folder named by LIFELOOM_RULES"
             )
         self.__dict__.update(transition=transition, grid=surface)
 

@@ -73,7 +73,8 @@ class Table:
                 self.neighbours = _NEIGHBOURS[value]
             else:
                 raise LifeloomError(
-                    f"the neighborhood {quote(setting[2])} is not one of Moore, vonNeumann, hexagonal and oneDimensional"
+                    f"the neighborhood {quote(setting[2])} is not one of Moore, vonNeumann, "
+                    "hexagonal and oneDimensional"
                 )
         elif not (self.states and self.neighbours and self.symmetry):
             raise LifeloomError("n_states, neighborhood and symmetries must come first")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress as Display
 
-    from lifeloom import Progress
+    from lifeloom.engines import Progress
 
 _QUIET_SECONDS = 0.4
 _RECENT_SECONDS = 10  # time left is judged by the speed over this long
@@ -63,7 +63,8 @@ class _Line:
             self.display.start()
         if progress.generation != self.samples[-1][1]:
             self.samples.append((now, progress.generation))
-        text = f"generation {_short(progress.generation)}  population {_short(progress.population)}  {self._time_left(now, progress)}"
+        generation, population = _short(progress.generation), _short(progress.population)
+        text = f"generation {generation}  population {population}  {self._time_left(now, progress)}"
         done = (progress.generation - self.first) / (progress.target - self.first)
         self.display.update(
             self.display.task_ids[0], completed=done, description=text, refresh=True
