@@ -6,6 +6,7 @@ Needs Debian's golly package. Each figure is the best of a few tries, beside a y
 same run.
 """
 
+import functools
 import itertools
 import os
 import signal
@@ -67,8 +68,12 @@ def start_up(folder: Path) -> None:
     )
     soup(64).advance(1000)
     for family, rules in ("B/S", "B35/S{}"), ("isotropic", "B2-a3i/S{}-k"):
-        unseen = (rules.format(n) for n in (12, 13, 14, 24, 34))
-        show(f"a new {family} rule", best(lambda: soup(16, next(unseen)).advance(100)))  # noqa: B023
+        patterns = [functools.partial(soup, 16, rules.format(n)) for n in (12, 13, 14, 24, 34)]
+        show(f"a new {family} rule, the slowest of five", max(map(first_use, patterns)))
+
+
+def first_use(make: Callable[[], lifeloom.Pattern]) -> float:
+    return best(lambda: make().advance(100), 1)
 
 
 def single_steps() -> None:

@@ -1,5 +1,6 @@
 """The `lifeloom` command. Commands import the library when they run, so that --help is quick."""
 
+import gc
 import logging
 import os
 import sys
@@ -39,6 +40,7 @@ def _options(
 def main() -> None:
     sys.set_int_max_str_digits(0)  # results are exact, however long
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, its threads would spin at start-up
+    gc.set_threshold(200_000)  # or importing Numba sets off hundreds of collections
     messages = logging.getLogger("lifeloom")
     messages.addHandler(logging.StreamHandler())
     messages.setLevel(logging.INFO)
@@ -49,3 +51,5 @@ def main() -> None:
         sys.exit(2)
     except MemoryError:
         sys.exit("lifeloom: the machine has run out of memory")
+    finally:
+        gc.freeze()  # spares the exit a last one
