@@ -1,52 +1,54 @@
 """Conway's Game of Life and its relatives: exact, fast, and all Python.
 
 >>> import lifeloom
->>> lifeloom.parse("b2o$2o$bo!").advance(1103).population
+>>> lifeloom.load("R-pentomino").advance(1103).population
 116
 """
 
 import importlib
 from typing import TYPE_CHECKING
 
-from lifeloom.errors import LifeloomError
-
-if TYPE_CHECKING:
-    from lifeloom.arrays import evolve
-    from lifeloom.engines import Progress
-    from lifeloom.pattern import Pattern, load, parse
-    from lifeloom.rules import Rule
-    from lifeloom.rules.variations import Stochastic
-    from lifeloom.wolfram import elementary
-
-__all__ = [
-    "LifeloomError",
-    "Pattern",
-    "Progress",
-    "Rule",
-    "Stochastic",
-    "elementary",
-    "evolve",
-    "load",
-    "parse",
-]
+from lifeloom.errors import LifeloomError as LifeloomError
 
 # Imported on first use, so that `lifeloom --help` does not wait for Numba.
-_HOMES = {
-    "Pattern": "pattern",
-    "Progress": "engines",
-    "Rule": "rules",
-    "Stochastic": "rules.variations",
-    "elementary": "wolfram",
-    "evolve": "arrays",
-    "load": "pattern",
-    "parse": "pattern",
+_EXPORTS = {
+    "analysis": ["Identity", "Match", "Object"],
+    "arrays": ["evolve"],
+    "classes": ["Classification", "classify", "random_rule"],
+    "engines": ["Progress"],
+    "pattern": ["Pattern", "load", "parse"],
+    "rules": ["Rule"],
+    "rules.variations": ["Stochastic"],
+    "wolfram": ["elementary"],
 }
 
-if not TYPE_CHECKING:
+if TYPE_CHECKING:
+    from lifeloom import library as library
+    from lifeloom.analysis import Identity as Identity
+    from lifeloom.analysis import Match as Match
+    from lifeloom.analysis import Object as Object
+    from lifeloom.arrays import evolve as evolve
+    from lifeloom.classes import Classification as Classification
+    from lifeloom.classes import classify as classify
+    from lifeloom.classes import random_rule as random_rule
+    from lifeloom.engines import Progress as Progress
+    from lifeloom.pattern import Pattern as Pattern
+    from lifeloom.pattern import load as load
+    from lifeloom.pattern import parse as parse
+    from lifeloom.rules import Rule as Rule
+    from lifeloom.rules.variations import Stochastic as Stochastic
+    from lifeloom.wolfram import elementary as elementary
+
+    __version__: str
+else:
+    _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+    __all__ = ["LifeloomError", "library", *_HOMES]
 
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version("lifeloom")
+        if name == "library":
+            return importlib.import_module("lifeloom.library")
         if name not in _HOMES:
             raise AttributeError(f"module 'lifeloom' has no attribute {name!r}")
         globals()[name] = getattr(importlib.import_module(f"lifeloom.{_HOMES[name]}"), name)

@@ -20,7 +20,7 @@ from lifeloom.rules import Grid, Rule, Transition, Wiring, variations
 from lifeloom.rules.totalistic import Totalistic
 from lifeloom.rules.transition import MOORE
 from lifeloom.rules.variations import Stochastic
-from lifeloom.states import as_states, wraps
+from lifeloom.states import Seed, as_states, generator, wraps
 
 AnyRule = str | Rule | Stochastic
 Behaviour = Transition | Stochastic
@@ -163,7 +163,7 @@ def evolve(
     *,
     history: bool = ...,
     update_probability: float = ...,
-    seed: int | np.random.Generator | None = ...,
+    seed: Seed = ...,
     previous: None = ...,
     threads: int | None = ...,
 ) -> NDArray[Any]: ...
@@ -186,7 +186,7 @@ def evolve(
     *,
     history: bool = False,
     update_probability: float = 1.0,
-    seed: int | np.random.Generator | None = None,
+    seed: Seed = None,
     previous: ArrayLike | None = None,
     threads: int | None = None,
 ) -> NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]:
@@ -228,8 +228,7 @@ def evolve(
         )
     run.update_chance = variations.probability(update_probability, "update_probability")
     if run.update_chance < 1 or any(isinstance(each, Stochastic) for each in rules):
-        is_ready = seed is None or isinstance(seed, np.random.Generator)
-        run.random = np.random.default_rng(seed if is_ready else whole(seed, "the seed", 0))  # type: ignore[arg-type]
+        run.random = generator(seed)
     dtype = np.asarray(boards).dtype
 
     def finish(frames: Array) -> Array:

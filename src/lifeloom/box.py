@@ -41,3 +41,8 @@ class Box(NamedTuple):
 
     def holds(self, other: "Box") -> bool:
         return self.overlap(other) == other
+
+    def gap(self, other: "Box") -> int:
+        """The king's moves between their nearest cells; 0 or less if they overlap."""
+        across = max(self.x - other.right, other.x - self.right)
+        return 1 + max(across, self.y - other.bottom, other.y - self.bottom)

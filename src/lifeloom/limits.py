@@ -13,3 +13,5 @@ RULE_FILE_BYTES = 64 << 20
 TABLE_CASES = 2_000_000  # transitions of a @TABLE, with its variables and symmetries expanded
 TABLE_WORDS = 1 << 26  # of working memory, to turn them into a decision diagram
 CIRCUIT_GATES = 300_000
+ANALYSED_CELLS = 1 << 23  # in a pattern that is identified, split or searched
+FOUND_SIDE = 1000  # of the pattern that is searched for

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifeloom import engines, formats, placement
+from lifeloom import analysis, engines, formats, library, placement
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, algebra, bitmap
 from lifeloom.engines import Budget, Engine, Progress
@@ -138,6 +138,29 @@ class Pattern:
     def as_of(self, engine: Engine) -> Self:
         """This pattern at the generation that an engine from `start` has reached."""
         return type(self)(engine.snapshot(), self._rule, engine.generation, self._about)
+
+    def identify(self, limit: int = analysis.USUAL_LIMIT) -> analysis.Identity:
+        """What this pattern is, or what becomes of it, looking about `limit` generations ahead.
+
+        >>> parse("3o!").identify().period
+        2
+        """
+        return analysis.identify(
+            self._cells, self._rule, self._generation, whole(limit, "the limit", 1)
+        )
+
+    def objects(self) -> list[analysis.Object]:
+        """The still lifes, oscillators and spaceships that are here now, and the active regions."""
+        return analysis.objects(self._cells, self._rule, self._generation)
+
+    def find(self, other: "Pattern", isolated: bool = True) -> list[analysis.Match]:
+        """Each place where another pattern occurs, in any orientation, with nothing touching it.
+
+        If not `isolated`, it is enough that its non-zero cells are there.
+        """
+        if not isinstance(other, Pattern):
+            raise LifeloomError(f"find needs a Pattern, not {quote(other)}")
+        return analysis.find(self._cells, other._cells, isolated)
 
     def cells(self) -> dict[tuple[int, int], int]:
         """The state of each non-zero cell, by (x, y), row by row."""
@@ -330,8 +353,19 @@ def _opened(document: Document) -> Pattern:
 
 
 def load(source: str | os.PathLike[str]) -> Pattern:
-    """Read a pattern file, whose content decides its format, or an apgcode."""
-    return _opened(formats.load(_path(source)))
+    """Read a file, whose content decides its format; or else an apgcode or a library pattern."""
+    path = _path(source)
+    if isinstance(source, str) and not os.path.lexists(source):
+        if formats.apgcode.is_code(source):
+            return parse(source)
+        if entry := library.lookup(source):
+            return _opened(entry.document())
+        if not path.suffix and path.name == source:
+            hint = library.suggestion(source)
+            raise LifeloomError(
+                f"there is no file or library pattern called {quote(source)}.{hint}"
+            )
+    return _opened(formats.load(path))
 
 
 def parse(text: str | bytes) -> Pattern:

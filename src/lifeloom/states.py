@@ -1,12 +1,21 @@
-"""Checks the arrays that users bring."""
+"""Checks the arrays, edges and seeds that users bring."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.native.jit import Array
+from lifeloom.numerals import whole
+
+Seed = int | np.random.Generator | None
 
 _SHAPES = {1: "(width,)", 2: "(height, width)", 3: "(count, height, width)"}
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    if seed is None or isinstance(seed, np.random.Generator):
+        return np.random.default_rng(seed)
+    return np.random.default_rng(whole(seed, "the seed", 0))
 
 
 def wraps(edges: str) -> bool:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import lifeloom
-from lifeloom.cli import convert, run
+from lifeloom.cli import convert, identify, library, run
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,11 +19,13 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(convert.convert)
+app.command()(identify.identify)
+app.command()(library.library)
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print("lifeloom", lifeloom.__version__)  # type: ignore[attr-defined]
+        print("lifeloom", lifeloom.__version__)
         raise typer.Exit
 
 

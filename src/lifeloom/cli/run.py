@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from lifeloom.cli.source import Source, open_source
+from lifeloom.cli.source import RuleOption, Source, open_source
 from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
 from lifeloom.progress import progress_line
@@ -34,9 +34,7 @@ def run(
             help="How far to go: 1000000, 1_000_000, 1e6 or 2^20.",
         ),
     ],
-    rule: Annotated[
-        str | None, Option("--rule", "-r", metavar="RULE", help="Use this rule and not the file's.")
-    ] = None,
+    rule: RuleOption = None,
     output: Annotated[
         Path | None,
         Option(
@@ -63,15 +61,11 @@ def run(
     """
     count = parse_integer(generations, "the number of generations", 0)
     thread_count = None if threads is None else parse_integer(threads, "threads", 1)
-    from lifeloom import Rule, formats
+    from lifeloom import formats
 
     if output:
         formats.check_target(output)
-    pattern = open_source(source)
-    if rule is not None:
-        pattern = pattern.with_rule(
-            Rule(rule, pattern.rule.transition.definition, Path(source).parent)
-        )
+    pattern = open_source(source, rule)
     started = time.perf_counter()
     running = pattern.start(engine=engine, threads=thread_count, memory=memory)
     code, reason = _advance(running, count)

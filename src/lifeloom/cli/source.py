@@ -1,6 +1,7 @@
-"""The SOURCE argument, which every command shares."""
+"""The SOURCE argument and the --rule option, which commands share."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,15 +15,26 @@ Source = Annotated[
     str,
     typer.Argument(
         metavar="SOURCE",
-        help="A pattern file, an apgcode, or - for standard input.",
+        help="A file, a library name, an apgcode, or - for standard input.",
         show_default=False,
     ),
 ]
 
 
-def open_source(source: str) -> "Pattern":
-    if source != "-":
-        return lifeloom.load(source)
+RuleOption = Annotated[
+    str | None,
+    typer.Option("--rule", "-r", metavar="RULE", help="Use this rule and not the pattern's."),
+]
+
+
+def open_source(source: str, rule: str | None = None) -> "Pattern":
     from lifeloom.formats.files import read_limited
 
-    return lifeloom.parse(read_limited(sys.stdin.buffer))
+    pattern = (
+        lifeloom.parse(read_limited(sys.stdin.buffer)) if source == "-" else lifeloom.load(source)
+    )
+    if rule is None:
+        return pattern
+    return pattern.with_rule(
+        lifeloom.Rule(rule, pattern.rule.transition.definition, Path(source).parent)
+    )

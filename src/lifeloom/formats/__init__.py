@@ -1,6 +1,5 @@
 """Pattern files. Content decides how one is read, and its extension how one is written."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import apgcode, files, life10x, macrocell, mcell, plaintext, rle
 from lifeloom.formats.document import About, Document, Source
 
-__all__ = ["About", "Document", "check_target", "load", "parse", "save", "writer"]
+__all__ = ["About", "Document", "apgcode", "check_target", "load", "parse", "save", "writer"]
 
 Writer = Callable[[Document], Iterator[bytes]]
 
@@ -35,9 +34,6 @@ def parse(data: bytes, folder: Path | None = None) -> Document:
 
 
 def load(path: Path) -> Document:
-    """Read a file or, if there is none of that name, an apgcode."""
-    if apgcode.is_code(str(path)) and not os.path.lexists(path):
-        return parse(str(path).encode())
     with files.reporting(f"read {path}"), path.open("rb") as file:
         try:
             return parse(files.read_limited(file, path.stat().st_size), path.parent)

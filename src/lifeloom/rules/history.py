@@ -13,7 +13,7 @@ from lifeloom.rules.circuit import Circuit, Signal
 from lifeloom.rules.synthesis import synthesise
 from lifeloom.rules.transition import Derived, TwoState
 
-_BOUNDARY = 6
+BOUNDARY = 6
 _IF_ON, _IF_OFF = (1, 1, 1, 3, 3, 5, 6), (0, 2, 2, 4, 4, 4, 6)
 
 
@@ -40,7 +40,7 @@ class History(Derived):
 
     def next_state(self, state: int, around: Sequence[int], generation: int) -> int:
         lives = self.base.next_state(state % 2, [s % 2 for s in around], generation)
-        return _following(state, lives, _BOUNDARY in around)
+        return _following(state, lives, BOUNDARY in around)
 
     def wire(self, circuit: Circuit) -> list[Signal]:
         def is_boundary(dx: int) -> Signal:

@@ -1,0 +1,264 @@
+"""Runs a pattern until its fate can be proved.
+
+Population only suggests when to try a proof, and with what period. A proof is always that cells
+return exactly: the whole pattern's, those of islands that never meet, or those of a gun's core.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from lifeloom import engines, limits
+from lifeloom.analysis import growth, identity, points
+from lifeloom.analysis.identity import Identity
+from lifeloom.analysis.islands import USUAL_PERIOD, Island, Surveyor
+from lifeloom.analysis.objects import Separator, Tally, tally
+from lifeloom.analysis.orbit import Orbit, trace
+from lifeloom.analysis.tracks import all_stay_apart, tracks_of
+from lifeloom.cells import Cells, algebra
+from lifeloom.native.jit import Array
+from lifeloom.rules import Rule
+
+USUAL_LIMIT = 100_000  # generations
+_COMMON_PERIOD = 120  # a multiple of nearly every natural object's
+_WATCHED = {1024: 384, 16384: 4096, 65536: 16384}  # at these times, so many generations
+_MOST_WATCHED_WORK = 1 << 28  # generations times population
+_LARGE = 1 << 18  # cells, past which a pattern that is still growing is given up
+
+
+def _period_of(counts: Array) -> int | None:
+    """The least period over which each count changes by what it did in the period before.
+
+    The change itself may differ from phase to phase, as more and more oscillators beat together.
+    """
+    lags = np.arange(1, len(counts) // 3 + 1)
+    for lag in lags[counts[2 * lags] - 2 * counts[lags] + counts[0] == 0].tolist():
+        changes = counts[lag:] - counts[:-lag]
+        if np.array_equal(changes[lag:], changes[:-lag]):
+            return lag
+    return None
+
+
+class _Inquiry:
+    def __init__(self, cells: Cells, rule: Rule, generation: int, limit: int) -> None:
+        self.rule, self.first, self.limit = rule, generation, limit
+        self.plane = Rule.of(rule.transition)
+        self.known = {0: cells}
+
+    def at(self, time: int) -> Cells:
+        if time not in self.known:
+            earlier = max(known for known in self.known if known < time)
+            engine = self._engine(earlier, time - earlier)
+            engine.advance(time - earlier)
+            self.known[time] = engine.snapshot()
+        return self.known[time]
+
+    def _engine(self, time: int, generations: int) -> engines.Engine:
+        return engines.start(
+            "auto", self.rule, self.at(time), self.first + time, engines.Budget(), generations
+        )
+
+    def _following(self, time: int) -> Iterator[Cells]:
+        engine = self._engine(time, 1)
+        while True:
+            yield engine.snapshot()
+            engine.advance(1)
+
+    def _first_time(self, holds: Callable[[int], bool], high: int) -> int:
+        """When something began that holds at `high` and ever after."""
+        low = -1
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if holds(middle) else (middle, high)
+        return high
+
+    def _surveyor(self, time: int, longest: int = USUAL_PERIOD) -> Surveyor:
+        return Surveyor(self.plane, self.first + time, longest)
+
+    def _parts(self, time: int, cells: Array, orbit: Orbit | None = None) -> tuple[Tally, ...]:
+        surveyor = self._surveyor(time)
+        if orbit and points.link(cells, surveyor.reach).max() == 0:
+            return ()
+        islands = surveyor.survey(cells)
+        if orbit and not all(island.orbit for island in islands):
+            return ()
+        return tally(Separator(surveyor).objects(islands))
+
+    def as_periodic(self, longest: int) -> Identity | None:
+        """If the pattern itself returns, and any edges make no difference to that."""
+        shape, x, y = points.at_origin(points.of(self.at(0)))
+        if not (orbit := trace(shape, self.plane, self.first & 1, longest)):
+            return None
+        grid, room = self.rule.grid, orbit.box.moved(x, y).grown(self.rule.transition.reach + 1)
+        is_torus = grid.kind == "T" and grid.is_plain
+        fits = room.width <= (grid.width or room.width) and room.height <= (
+            grid.height or room.height
+        )
+        rests = not (orbit.dx and grid.width) and not (orbit.dy and grid.height)
+        if fits if is_torus else rests and grid.frame(room).holds(room):
+            return identity.of_orbit(orbit, self.rule.transition, self._parts(0, shape, orbit))
+        return None
+
+    def decide(self) -> Identity:
+        if not self.at(0).population:
+            return Identity("empty", apgcode="xs0_0", period=1, population_range=(0, 0))
+        if found := self.as_periodic(min(USUAL_PERIOD, self.limit)):
+            return found
+        guess, time = None, 0
+        while time < self.limit and self.at(time).population <= max(
+            _LARGE, 2 * self.at(0).population
+        ):
+            time = min(max(2 * time, 64), self.limit)
+            if not self.at(time).population:
+                return Identity(
+                    "dies", generation=self._first_time(lambda t: not self.at(t).population, time)
+                )
+            if self.at(time).population > limits.ANALYSED_CELLS // 2:
+                break
+            found = (
+                self._on_plane(time) if self.rule.grid.is_infinite_plane else self._on_grid(time)
+            )
+            if found and found.proven:
+                return found
+            if found and guess:
+                return found
+            guess = found or guess
+        return guess or self._unproven(time)
+
+    def _unproven(self, time: int) -> Identity:
+        counts = [self.at(time >> halvings).population for halvings in (3, 2, 1, 0)]
+        keeps_growing = all(later > 1.5 * earlier for earlier, later in itertools.pairwise(counts))
+        kind = (
+            "grows"
+            if keeps_growing
+            and not self.rule.grid.box
+            and (counts[-1] > _LARGE or time >= USUAL_LIMIT)
+            else "undecided"
+        )
+        return Identity(kind, proven=False, generation=time)
+
+    def _on_grid(self, time: int) -> Identity | None:
+        """Edges can turn a ship back, so the whole pattern has to return to where it was."""
+        stride = 1 + self.rule.transition.alternates
+        later = itertools.islice(
+            self._following(time), stride, max(time // 4, USUAL_PERIOD), stride
+        )
+        period = next(
+            (stride * n for n, cells in enumerate(later, 1) if algebra.equal(cells, self.at(time))),
+            None,
+        )
+        if period is None:
+            return None
+        start = self._first_time(lambda t: algebra.equal(self.at(t), self.at(t + period)), time)
+        if start == 0 and (
+            orbit := trace(points.of(self.at(0)), self.rule, self.first & 1, period)
+        ):
+            return identity.of_orbit(orbit, self.rule.transition, ())
+        return Identity(
+            "settles",
+            period=period,
+            generation=start,
+            objects=self._parts(start, points.of(self.at(start))),
+        )
+
+    def _on_plane(self, time: int) -> Identity | None:
+        count = self.at(time).population
+        is_steady = all(self.at(time + n * _COMMON_PERIOD).population == count for n in (1, 2))
+        if is_steady and (found := self._as_settled(time, USUAL_PERIOD)):
+            return found
+        is_last = time == self.limit or time > USUAL_LIMIT
+        watched = min(_WATCHED.get(time, time // 4 * is_last), _MOST_WATCHED_WORK // count)
+        following = itertools.islice(self._following(time), watched)
+        counts = np.array([cells.population for cells in following], np.int64)
+        if not (watched and (period := _period_of(counts))):
+            return None
+        rate = float((counts[period : 2 * period] - counts[:period]).mean()) / period
+        if rate <= 0:
+            return self._as_settled(time, max(4 * period, watched)) if rate == 0 else None
+        guess = Identity("grows", proven=False, period=period, rate=rate, generation=time)
+        return self._as_source(time, period) or guess
+
+    def _as_settled(self, time: int, longest: int) -> Identity | None:
+        surveyor, cells = self._surveyor(time, longest), points.of(self.at(time))
+        islands = surveyor.survey(cells)
+        if longest > USUAL_PERIOD and not self._are_final(islands):
+            islands = self._as_one_machine(surveyor, islands)
+        if not self._are_final(islands):
+            return None
+        tracks = tracks_of(islands)
+
+        def is_settled(when: int) -> bool:
+            if self.at(when).population != sum(
+                t.orbit.populations[(when - time) % t.orbit.period] for t in tracks
+            ):
+                return False
+            expected = points.in_order(np.concatenate([track.at(when - time) for track in tracks]))
+            return np.array_equal(points.of(self.at(when)), expected)
+
+        start, period = (
+            self._first_time(is_settled, time),
+            math.lcm(*(t.orbit.period for t in tracks)),
+        )
+        if (
+            start == 0
+            and len({t.orbit.velocity for t in tracks}) == 1
+            and (found := self.as_periodic(min(period, self.limit)))
+        ):
+            return found
+        return Identity(
+            "settles",
+            period=period,
+            generation=start,
+            objects=tally(Separator(surveyor).objects(islands)),
+        )
+
+    def _are_final(self, islands: list[Island]) -> bool:
+        return all(i.orbit for i in islands) and all_stay_apart(
+            tracks_of(islands), 2 * self.rule.transition.reach
+        )
+
+    def _as_one_machine(self, surveyor: Surveyor, islands: list[Island]) -> list[Island]:
+        """A large oscillator or ship has distant parts, with gliders flying between them."""
+        whole = surveyor.merged(islands, surveyor.longest)
+        resting = [i for i in islands if not i.orbit or not (i.orbit.dx or i.orbit.dy)]
+        if whole.orbit or not resting:
+            return [whole]
+        box = points.bounds(np.concatenate([island.cells for island in resting]))
+        escaped = [box.gap(points.bounds(island.cells)) > max(box[2:]) for island in islands]
+        kept = [island for island, is_gone in zip(islands, escaped, strict=True) if not is_gone]
+        return [surveyor.merged(kept, surveyor.longest), *itertools.compress(islands, escaped)]
+
+    def _as_source(self, time: int, shown_period: int) -> Identity | None:
+        surveyor = self._surveyor(time)
+        islands = surveyor.survey(points.of(self.at(time)))
+        # The population can repeat sooner than the cells do, or, with its output's, later.
+        periods = sorted(
+            {
+                p
+                for n in (1, 2, 3, 4, 6)
+                for p in (shown_period * n, shown_period / n)
+                if p % (1 + self.rule.transition.alternates) == 0
+            }
+        )
+        for period in map(int, periods):
+            if source := growth.prove(surveyor, islands, points.of(self.at(time + period)), period):
+                core, made = source.core, Separator(surveyor).objects(source.output)
+                gain = sum(
+                    float(track.orbit.populations.mean()) for track in tracks_of(source.output)
+                )
+                kind = "puffer" if core.dx or core.dy else "gun"
+                return Identity(
+                    kind,
+                    period=period,
+                    displacement=(core.dx, core.dy),
+                    speed=identity.speed_of(core),
+                    rate=gain / period,
+                    objects=tally(made),
+                )
+        return None
+
+
+def identify(cells: Cells, rule: Rule, generation: int, limit: int) -> Identity:
+    return _Inquiry(cells, rule, generation, limit).decide()

@@ -1,0 +1,49 @@
+"""Finds a small pattern within a large one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lifeloom.analysis import points
+from lifeloom.analysis.symmetry import SQUARE
+from lifeloom.native.jit import Array
+
+
+class Match(NamedTuple):
+    """The box of an occurrence. It shows the pattern flipped, or not, and then rotated."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    quarter_turns: int
+    flipped: bool
+
+
+def _demands(shape: Array, isolated: bool) -> dict[int, int]:
+    """The state wanted at each key, counted from the shape's first cell."""
+    wanted = {(y << 32) + x: state for x, y, state in (shape - shape[0] * (1, 1, 0)).tolist()}
+    for key in list(wanted) if isolated else ():
+        for offset in ((dy << 32) + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1)):
+            wanted.setdefault(key + offset, 0)
+    return wanted
+
+
+def find(cells: Array, shape: Array, isolated: bool) -> list[Match]:
+    keys = points.keys(cells, max(points.bounds(shape)[2:]) + 2)
+    matches, seen = [], set()
+    for number, matrix in enumerate(SQUARE):
+        if (turned := points.turned(shape, matrix)).tobytes() in seen:
+            continue
+        seen.add(turned.tobytes())
+        firsts = np.arange(len(cells))
+        for offset, state in _demands(turned, isolated).items():
+            wanted = keys[firsts] + offset
+            at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+            firsts = firsts[cells[at, 2] * (keys[at] == wanted) == state]
+        size, inset = points.bounds(turned)[2:], int(turned[0, 0])
+        matches += [
+            Match(x - inset, y, *size, number % 4, number >= 4)
+            for x, y, _ in cells[firsts].tolist()
+        ]
+    return sorted(matches, key=lambda match: (match.y, match.x))
