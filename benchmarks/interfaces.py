@@ -1,4 +1,4 @@
-"""Time what users wait for besides the engines: start-up, single steps, files, arrays and Ctrl-C.
+"""Time what users wait for besides the engines: start-up, files, arrays, analysis and Ctrl-C.
 
     python benchmarks/interfaces.py
 
@@ -150,6 +150,12 @@ def arrays() -> None:
     )
 
 
+def analysis() -> None:
+    for name in "glider", "pulsar", "acorn", "Gosper glider gun":
+        show(f"identify: {name}", best(lifeloom.load(name).identify))
+    show("objects: the ash of a 1024x1024 soup", best(soup(1024).advance(30_000).objects))
+
+
 def interrupts() -> None:
     for engine, pattern in (
         ("tiles", soup(8192)),
@@ -174,4 +180,5 @@ if __name__ == "__main__":
         single_steps()
         files(Path(name))
     arrays()
+    analysis()
     interrupts()

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from samples import ACORN, GLIDER, soup
@@ -102,6 +103,45 @@ def test_only_the_first_run_compiles(tmp_path):
     first, second = (command("convert acorn.rle a.rle", env=environment) for _ in range(2))
     assert re.fullmatch(r"Compiling.*\n", first.stderr)
     assert second.stderr == ""
+    for file in (tmp_path / "cache").rglob("*_write*"):
+        file.write_bytes(b"")
+    assert [command("convert acorn.rle a.rle", env=environment).stderr for _ in range(2)] == [
+        first.stderr,
+        "",
+    ]
+
+
+def test_it_runs_with_nowhere_to_keep_compiled_code():
+    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "ZipCacheLocator"}
+    done = command("convert acorn.rle a.mc", env=environment)
+    assert "NUMBA_CACHE_DIR" in done.stderr
+    assert lifeloom.load("a.mc") == ACORN
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_output_gets_one_line():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*COMMAND, "library"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.stderr == "lifeloom: cannot write the result: No space left on device\n"
+
+
+def test_identify():
+    assert "acorn: it settles at generation 5,206, leaving 41" in command("identify acorn").stdout
+    assert re.search(r"heat +4 .*\nvolatility +0.8 ", command("identify blinker").stdout)
+    found = json.loads(command("identify xq4_153 --json").stdout)
+    assert (found["kind"], found["name"], found["period"], found["proven"]) == (
+        "spaceship",
+        "glider",
+        4,
+        True,
+    )
+
+
+def test_library():
+    assert re.match(r"Gosper glider gun +gun, period 30", command("library glider gun").stdout)
+    assert json.loads(command("library --speed c/10 --json").stdout)[0]["name"] == "copperhead"
+    missed = command("library glidr")
+    assert (missed.returncode, missed.stderr) == (1, "No pattern matches. Did you mean 'glider'?\n")
 
 
 @posix_only

@@ -14,7 +14,18 @@ ROOT = Path(__file__).parent.parent
 PAGES = [
     page for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if ">>>" in page.read_text()
 ]
-LAYERS = ["native", "rules", "kernels", "cells", "engines", "formats", "pattern", "cli"]
+LAYERS = [
+    "native",
+    "rules",
+    "kernels",
+    "cells",
+    "engines",
+    "formats",
+    "library",
+    "analysis",
+    "pattern",
+    "cli",
+]
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

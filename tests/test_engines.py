@@ -1,5 +1,8 @@
 """Every engine against the reference, cell for cell and place for place."""
 
+import itertools
+import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -196,7 +199,7 @@ def test_auto_leaves_tiles_for_a_long_run():
     assert (engine.working_name, engine.population) == ("hashlife", 633)
 
 
-@pytest.mark.parametrize("rule", ["B3/S23", "B017/S01", "345/2/4"])
+@pytest.mark.parametrize("rule", ["B3/S23", "B03/S23", "345/2/4"])
 def test_collection_under_a_tiny_budget(rule, random, monkeypatch):
     collections, collect = [], collector.collect
     monkeypatch.setattr(collector, "collect", lambda *a: collections.append(a[2]) or collect(*a))
@@ -352,3 +355,53 @@ def test_patterns_too_spread_out_for_tiles():
     assert pair.advance(400) == pair.translate(100, 100)
     with pytest.raises(LifeloomError, match="2\\^60"):
         pair.advance(400, engine="tiles")
+
+
+def test_a_thread_copies_a_tree_while_another_grows_its_forest(random):
+    pattern = soup(random, width=500, height=500).advance(1)
+    first, second = (pattern.start(engine="hashlife").run(4096) for _ in range(2))
+    for _ in itertools.zip_longest(first, second):
+        for _ in itertools.islice(first, 20):
+            pass
+    with ThreadPoolExecutor(2) as pool:
+        results = list(pool.map(pattern.advance, [2**20] * 2))
+    assert results[0] == results[1] == pattern.advance(2**20)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")
+@pytest.mark.parametrize("engine", PLANE_ENGINES)
+def test_ctrl_c_leaves_a_held_engine_at_a_whole_generation(engine, random):
+    pattern = soup(random, "B34/S34", 150, 150)
+    pattern.advance(300, engine=engine)
+    running = pattern.start(engine=engine)
+    usual = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+
+    def run_for(seconds):
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        running.advance(10**9)
+
+    try:
+        for seconds in random.uniform(0.001, 0.008, 12):
+            with pytest.raises(KeyboardInterrupt):
+                run_for(seconds)
+            assert pattern.as_of(running) == pattern.advance(running.generation, engine="board")
+    finally:
+        signal.signal(signal.SIGVTALRM, usual)
+
+
+def test_a_held_engine_checks_its_count():
+    with pytest.raises(LifeloomError, match="0 or more"):
+        GLIDER.start().advance(-5)
+
+
+@pytest.mark.parametrize("grid", ["P0,2000000000", "T0,2000000000"])
+def test_a_glider_meets_the_edge_of_a_vast_strip(grid):
+    assert_follows_reference(
+        GLIDER.with_rule(f"B3/S23:{grid}").translate(0, 10**9 - 20), ["auto"], [90]
+    )
+
+
+def test_a_wide_range_on_a_vast_grid():
+    rule = "R17,C0,M1,S1..9,B2..4,NM"
+    block = parse("2o$2o!", rule)
+    assert block.with_rule(rule + ":T1000000").advance(2).cells() == block.advance(2).cells()

@@ -190,6 +190,11 @@ def test_line_ends_in_notes_cannot_add_cells(extension):
         ("#MCell 4\n#L AC", {(0, 0): 1, (1, 0): 1}),
         ("xs3_1y01zw1", {(0, 0): 1, (5, 0): 1, (2, 5): 1}),
         ("xs0_0", {}),
+        ("x = 2, y = 2, rule = B3/S23 o$bo!", {(0, 0): 1, (1, 1): 1}),
+        ("x = 2, y = 2 o$\nbo!", {(0, 0): 1, (1, 1): 1}),
+        ("#rotated\n#CXRLE Pos=1,1\n#CXRLE Gen=5\no!", {(1, 1): 1}),
+        ("#P 0 0\n..A!", {(2, 0): 1}),
+        ("#Life 1.05\n*\n\x1a", {(0, 0): 1}),
         ("[M2]\n.*$", {(-3, -3): 1}),
         ("[M2]\n1 0 0 0 1\n2 1 0 0 0", {(-1, 0): 1}),
     ],
@@ -292,3 +297,25 @@ def test_saving_keeps_links_and_modes(tmp_path):
     (tmp_path / "link.rle").symlink_to(real)
     GLIDER.save(tmp_path / "link.rle")
     assert (lifeloom.load(real), real.stat().st_mode & 0o777) == (GLIDER, 0o600)
+
+
+@pytest.mark.parametrize(
+    ("written", "rule"),
+    [
+        ("B3/S23 4", "B3/S23"),
+        ("B36/S23, h = 0", "B36/S23"),
+        ("B36/S23 glider", "B36/S23"),
+        ("B36 / S23 : T64, 32", "B36/S23:T64,32"),
+        ("B36 S23", "B36/S23"),
+        ("R2, C0, S6-9, B7-8", "R2,C0,S6-9,B7-8"),
+        ("Day & Night", "B3678/S34678"),
+        ("Life without Death:T8,8", "B3/S012345678:T8,8"),
+        ("", "B3/S23"),
+    ],
+)
+def test_where_a_header_s_rule_ends(written, rule):
+    assert str(parse(f"x = 1, y = 1, rule = {written}\no!").rule) == rule
+
+
+def test_a_given_rule_stands_in_for_an_unknown_one():
+    assert parse("x = 3, y = 3, rule = LifeSuper\n.A$2.A$3A!", "Life") == GLIDER

@@ -127,6 +127,9 @@ def test_other_ways_to_write_life(rule, random):
         ("B2-/S23", "must follow a count"),
         ("B2a/S2H", "cannot have letters"),
         ("23", "unknown rule"),
+        ("B3/S23 4", "unknown rule"),
+        ("MapleLeaf", "unknown rule"),
+        ("BugsHistory", "range 1"),
         ("B3/S23/1", "from 2 to 256"),
         ("B3/S23/257", "from 2 to 256"),
         ("B03/S23/3", "cannot have B0"),
@@ -147,7 +150,7 @@ def test_other_ways_to_write_life(rule, random):
         ("B" + "3" * 10_000, "short text"),
         (323, "short text"),
     ],
-    ids=range(25),
+    ids=range(28),
 )
 def test_bad_rules(text, message):
     with pytest.raises(LifeloomError, match=message):
@@ -250,3 +253,13 @@ TABLE = "@RULE Parity\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:r
 def test_bad_rule_files(text, message):
     with pytest.raises(LifeloomError, match=message):
         GLIDER.with_rule(Rule("Parity", text))
+
+
+@pytest.mark.parametrize("name", ["MapleLeaf", "B3_S23", "B2a_S9", "Life"])
+def test_an_embedded_rule_wins_whatever_its_name(name):
+    definition = TREE.replace("Parity", name).replace(
+        "@COLORS", "# odd \f\x85\u2028 breaks\n@COLORS"
+    )
+    pattern = lifeloom.parse(f"x = 1, y = 1, rule = {name}\no!\n{definition}")
+    assert pattern.advance(1).population == 4
+    assert lifeloom.parse(pattern.to_text()) == lifeloom.parse(pattern.to_text("mc")) == pattern

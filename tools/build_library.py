@@ -27,20 +27,23 @@ LEXICON_NOTICE = """\
 # columns were computed.
 """
 OTHERS_NOTICE = """\
-# The breeder is Bill Gosper's, with its cells as in Golly's collection, and the replicator is Nathan
-# Thompson's. The gates and clocks were built for Lifeloom; the rest came out of random soups.
+# The breeder is Bill Gosper's, with its cells as in Golly's collection, and the replicator is
+# Nathan Thompson's. The rest were built for Lifeloom, or came out of random soups.
 """
 
 # These entries define a term, and their pictures are examples or fragments.
-TERMS = """against the grain; almost knightship; arm; Caterpillar; chicken wire; clearance; colour of a
-glider; component; conduit; converter; cover; edge shooter; factory; filter; filter stream; flotilla;
-fuse; GIG; gliderless; glider synthesis; glider turner; helix; houndstooth agar; inject; keeper; lake;
-lightspeed bubble; lightspeed wire; lone dot agar; macrocell; non-monotonic; octomino; onion rings;
-one-sided spaceship synthesis; parasite; partial result; period multiplier; phase change; pseudo;
-pushalong; reanimation; reflector; rle; salvo; seed; slow glider construction; soup; splitter;
-squaredance; stamp collection; still life; strict volatility; superstring; switch; symmetric; tagalong;
-tee; tetromino; transparent lane; trigger; triplet; trivial; turner; Venetian blinds; volatility; with
-the grain; zebra stripes; eater; negative spaceship; ghost Herschel; Cordership; catch and throw"""
+TERMS = """
+against the grain; almost knightship; arm; Caterpillar; chicken wire; clearance; colour of a
+glider; component; conduit; converter; cover; edge shooter; factory; filter; filter stream;
+flotilla; fuse; GIG; gliderless; glider synthesis; glider turner; helix; houndstooth agar; inject;
+keeper; lake; lightspeed bubble; lightspeed wire; lone dot agar; macrocell; non-monotonic;
+octomino; onion rings; one-sided spaceship synthesis; parasite; partial result; period multiplier;
+phase change; pseudo; pushalong; reanimation; reflector; rle; salvo; seed; slow glider
+construction; soup; splitter; squaredance; stamp collection; still life; strict volatility;
+superstring; switch; symmetric; tagalong; tee; tetromino; transparent lane; trigger; triplet;
+trivial; turner; Venetian blinds; volatility; with the grain; zebra stripes; eater; negative
+spaceship; ghost Herschel; Cordership; catch and throw
+"""
 
 RESPELLED = {
     "LWSS": "lightweight spaceship",

@@ -15,7 +15,7 @@ _EXPORTS = {
     "analysis": ["Identity", "Match", "Object"],
     "arrays": ["evolve"],
     "classes": ["Classification", "classify", "random_rule"],
-    "engines": ["Progress"],
+    "progress": ["Progress"],
     "pattern": ["Pattern", "load", "parse"],
     "rules": ["Rule"],
     "rules.variations": ["Stochastic"],
@@ -31,10 +31,10 @@ if TYPE_CHECKING:
     from lifeloom.classes import Classification as Classification
     from lifeloom.classes import classify as classify
     from lifeloom.classes import random_rule as random_rule
-    from lifeloom.engines import Progress as Progress
     from lifeloom.pattern import Pattern as Pattern
     from lifeloom.pattern import load as load
     from lifeloom.pattern import parse as parse
+    from lifeloom.progress import Progress as Progress
     from lifeloom.rules import Rule as Rule
     from lifeloom.rules.variations import Stochastic as Stochastic
     from lifeloom.wolfram import elementary as elementary

@@ -14,7 +14,7 @@ _DENSITIES = np.array([0.15, 0.3, 0.4, 0.5, 0.6] * 2)
 _BLOCKS, _BLOCK_SIDE = 15, 8  # no power of two, on which additive rules would die out
 _EARLY, _LATE, _LAG = 200, 1000, 60  # generations; most oscillators repeat after the lag
 _QUIET, _BUSY = 0.02, 0.85  # shares of the blocks that are active
-_SEED_SIDE, _SEED_GENERATIONS, _EXPLOSIVE_GROWTH = 20, 200, 2.5
+_SEED_SIDE, _SEED_GENERATIONS, _EXPLOSIVE_GROWTH = 20, 126, 2.5
 _CANDIDATES = 32
 
 
@@ -31,7 +31,7 @@ class Classification:
     early_activity: float  # at generation 200
     late_activity: float  # at generation 1000
     density: float  # at generation 1000
-    growth: float  # a small soup's median population at generation 400, over that at 200
+    growth: float  # a small soup's median population at generation 254, over that at 126
 
     def __str__(self) -> str:
         return f"{self.kind}, explosive" if self.explodes else self.kind
@@ -51,9 +51,10 @@ def _activity(boards: Array, rule: Rule, generations: int) -> tuple[Array, float
 
 
 def _growth(soup: Array, rule: Rule) -> float:
+    """Measured just short of powers of two, after which a replicating rule thins out."""
     generations = max(_SEED_GENERATIONS // rule.transition.reach & ~1, 2)
     half = Pattern.from_numpy(soup, rule).advance(generations, engine="board")
-    return half.advance(generations, engine="board").population / max(half.population, 1)
+    return half.advance(generations + 2, engine="board").population / max(half.population, 1)
 
 
 def classify(rule: str | Rule, seed: Seed = 0) -> Classification:

@@ -1,7 +1,7 @@
 """The public Pattern: a thin face on the cells, rules, engines and formats."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from lifeloom import analysis, engines, formats, library, placement
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, algebra, bitmap
-from lifeloom.engines import Budget, Engine, Progress
+from lifeloom.engines import Budget, Engine
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import About, Document
 from lifeloom.numerals import spell, whole
-from lifeloom.progress import progress_line
+from lifeloom.progress import Reporter
 from lifeloom.rules import Rule
 from lifeloom.states import as_states
 
@@ -101,7 +101,7 @@ class Pattern:
         engine: str = "auto",
         threads: int | None = None,
         memory: int | str | None = None,
-        progress: Callable[[Progress], object] | bool | None = None,
+        progress: Reporter | bool | None = None,
     ) -> Self:
         """The pattern this many generations on.
 
@@ -113,11 +113,7 @@ class Pattern:
         running = engines.start(
             engine, self._rule, self._cells, self._generation, budget, generations
         )
-        if progress is None or callable(progress):
-            running.advance(generations, progress)
-        else:
-            with progress_line(self._generation) as show:
-                running.advance(generations, show if progress else None)
+        running.advance(generations, progress)
         return self.as_of(running)
 
     def generations(self, step: int = 1, **options: Any) -> Iterator[Self]:
@@ -170,7 +166,7 @@ class Pattern:
         """States indexed [y, x], of the bounding box or of a window (x, y, width, height)."""
         if window is None:
             return bitmap.to_array(self._cells, self.bounds or Box(0, 0, 0, 0))
-        if len(window) != 4:
+        if not isinstance(window, Sized) or len(window) != 4:
             raise LifeloomError(f"a window is (x, y, width, height), not {quote(window)}")
         corner = (whole(value, "a window's x and y") for value in window[:2])
         size = (whole(value, "a window's width and height", 0) for value in window[2:])
@@ -178,7 +174,9 @@ class Pattern:
 
     def to_text(self, format: str = "rle") -> str:
         """What `save` would write to a file with this extension."""
-        return b"".join(formats.writer(format)(self._document)).decode()
+        return b"".join(
+            formats.writer(str(format).lower().removeprefix("."))(self._document)
+        ).decode()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file or none of it. The extension gives the format; .gz packs it."""
@@ -206,14 +204,16 @@ class Pattern:
         comments: str | Iterable[str] | None = None,
     ) -> Self:
         """The same pattern with another name, author or comments."""
-        if comments is None:
-            comments = self.comments
         lines = comments.splitlines() if isinstance(comments, str) else comments
         about = About(
             self.name if name is None else name,
             self.author if author is None else author,
-            tuple(lines),
+            self.comments
+            if lines is None
+            else tuple(lines if isinstance(lines, Iterable) else [lines]),
         )
+        if not all(isinstance(text, str) for text in (about.name, about.author, *about.comments)):
+            raise LifeloomError("a name, an author and comments must be text")
         return type(self)(self._cells, self._rule, self._generation, about)
 
     def translate(self, dx: int, dy: int) -> Self:
@@ -246,6 +246,8 @@ class Pattern:
             raise LifeloomError(
                 f"cannot combine patterns of {self._rule} and {other._rule}; use with_rule first"
             )
+        if other._law != self._law:
+            raise LifeloomError(f"{self._rule} strobes, so odd and even generations do not combine")
         return self._with(operation(self._cells, other._cells))
 
     def __or__(self, other: "Pattern") -> Self:
@@ -348,28 +350,37 @@ def _path(path: str | os.PathLike[str]) -> Path:
     return Path(path)
 
 
-def _opened(document: Document) -> Pattern:
-    return Pattern(placement.in_working_form(document.cells, document.rule), *document[1:])
+def _opened(document: Document, rule: Rule | None) -> Pattern:
+    pattern = Pattern(placement.in_working_form(document.cells, document.rule), *document[1:])
+    return pattern.with_rule(rule) if rule else pattern
 
 
-def load(source: str | os.PathLike[str]) -> Pattern:
-    """Read a file, whose content decides its format; or else an apgcode or a library pattern."""
+def load(source: str | os.PathLike[str], rule: str | Rule | None = None) -> Pattern:
+    """Read a file, whose content decides its format; or else an apgcode or a library pattern.
+
+    `rule` replaces the pattern's own, which then need not be one that Lifeloom knows.
+    """
     path = _path(source)
+    rule = None if rule is None else Rule(rule, folder=path.parent)
     if isinstance(source, str) and not os.path.lexists(source):
         if formats.apgcode.is_code(source):
-            return parse(source)
-        if entry := library.lookup(source):
-            return _opened(entry.document())
+            return parse(source, rule)
+        # Punctuation is free in a name, but a dot or a slash means a path unless the name has it.
+        entry = library.lookup(source)
+        if entry and set(source) & set("./\\") <= set("".join([entry.name, *entry.aliases])):
+            return _opened(entry.document(), rule)
         if not path.suffix and path.name == source:
             hint = library.suggestion(source)
             raise LifeloomError(
                 f"there is no file or library pattern called {quote(source)}.{hint}"
             )
-    return _opened(formats.load(path))
+    return _opened(formats.load(path, rule), rule)
 
 
-def parse(text: str | bytes) -> Pattern:
-    """Read the text of a pattern file."""
+def parse(text: str | bytes, rule: str | Rule | None = None) -> Pattern:
+    """Read the text of a pattern file. `rule` is as for `load`."""
     if not isinstance(text, str | bytes):
         raise LifeloomError(f"a pattern must be given as text, not {quote(text)}")
-    return _opened(formats.parse(text.encode(errors="replace") if isinstance(text, str) else text))
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    rule = None if rule is None else Rule(rule)
+    return _opened(formats.parse(data, stand_in=rule), rule)

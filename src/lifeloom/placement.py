@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -40,9 +41,11 @@ def in_working_form(cells: Cells, rule: Rule) -> Cells:
 
 
 def listed(cells: Iterable[Sequence[int]] | Mapping[tuple[int, int], int], rule: Rule) -> Mosaic:
-    rows = (
-        ((*cell, state) for cell, state in cells.items()) if isinstance(cells, Mapping) else cells
-    )
+    if not isinstance(cells, Iterable):
+        raise LifeloomError(f"cells must be a collection of (x, y), not {quote(cells)}")
+    rows: Iterable[Any] = cells
+    if isinstance(cells, Mapping):
+        rows = ((*c, state) if isinstance(c, tuple) else c for c, state in cells.items())
     states = {}
     for row in rows.tolist() if isinstance(rows, np.ndarray) else rows:
         if not hasattr(row, "__len__") or len(row) not in (2, 3):
@@ -88,5 +91,7 @@ def translated(cells: Cells, rule: Rule, dx: int, dy: int) -> Cells:
 def oriented(cells: Cells, rule: Rule, swap: bool, negate_x: bool, negate_y: bool) -> Cells:
     # A side of even length has one more cell before 0 than after it.
     width, height = rule.grid.width, rule.grid.height
+    if swap and ((width or 1) + (height or 1)) % 2:
+        raise LifeloomError(f"a quarter turn about the middle of {rule} would land between cells")
     dx, dy = negate_x * bool(width) * (width % 2 - 1), negate_y * bool(height) * (height % 2 - 1)
     return checked(algebra.orient(cells, swap, negate_x, negate_y).moved(dx, dy), rule)

@@ -1,9 +1,10 @@
-"""The progress line of a long run."""
+"""Reports of a long run's progress, and the line that shows them on a terminal."""
 
 import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import TYPE_CHECKING
@@ -11,11 +12,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress as Display
 
-    from lifeloom.engines import Progress
-
 _QUIET_SECONDS = 0.4
 _RECENT_SECONDS = 10  # time left is judged by the speed over this long
 _YEAR = 365 * 86400
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a run has got to."""
+
+    generation: int
+    target: int
+    population: int
+    engine: str
+
+
+Reporter = Callable[[Progress], object]
 
 
 def _short(number: int) -> str:
@@ -28,7 +40,7 @@ class _Line:
         self.samples = [(time.monotonic(), first)]
         self.display: Display | None = None
 
-    def _time_left(self, now: float, progress: "Progress") -> str:
+    def _time_left(self, now: float, progress: Progress) -> str:
         while len(self.samples) > 2 and self.samples[1][0] < now - _RECENT_SECONDS:
             del self.samples[0]
         then, generation = self.samples[0]
@@ -43,7 +55,7 @@ class _Line:
             f"{timedelta(seconds=round(seconds))} left" if seconds < _YEAR else "over a year left"
         )
 
-    def show(self, progress: "Progress") -> None:
+    def show(self, progress: Progress) -> None:
         now = time.monotonic()
         if self.display is None:
             if now - self.samples[0][0] < _QUIET_SECONDS:
@@ -72,11 +84,11 @@ class _Line:
 
 
 @contextlib.contextmanager
-def progress_line(first_generation: int) -> Iterator[Callable[["Progress"], None] | None]:
+def progress_line(first_generation: int) -> Iterator[Reporter | None]:
     """A callback that draws on standard error, or None if that is not a terminal."""
     line = _Line(first_generation)
     try:
-        yield line.show if sys.stderr.isatty() else None
+        yield line.show if sys.stderr and sys.stderr.isatty() else None
     finally:
         if line.display:
             line.display.stop()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifeloom.analysis import points
+from lifeloom.analysis import points, search
 from lifeloom.analysis.islands import Island, Surveyor
 from lifeloom.analysis.orbit import Orbit, phases
 from lifeloom.analysis.tracks import Track, all_stay_apart, copies_stay_apart, stay_apart, tracks_of
@@ -18,6 +18,7 @@ from lifeloom.native.jit import Array
 
 _MARGINS = 8, 32, 96, 256  # times the reach
 _MOST_PAIRS = 20_000
+_MOST_WORK = 1 << 28  # the core's area times its period
 
 
 class Source(NamedTuple):
@@ -25,24 +26,23 @@ class Source(NamedTuple):
     output: list[Island]  # of one period
 
 
-def _restless(islands: list[Island]) -> tuple[Array, int, int] | None:
-    cells = [island.cells for island in islands if not island.orbit]
-    return points.at_origin(points.in_order(np.concatenate(cells))) if cells else None
-
-
 def prove(surveyor: Surveyor, islands: list[Island], later: Array, period: int) -> Source | None:
     """`later` is the pattern a period after the one that `islands` divide."""
-    now, then = _restless(islands), _restless(surveyor.survey(later))
-    if not (now and then and np.array_equal(now[0], then[0])):
+    if not (restless := [island.cells for island in islands if not island.orbit]):
         return None
-    dx, dy = then[1] - now[1], then[2] - now[2]
-    heart = points.bounds(now[0]).moved(*now[1:])
+    shape, x, y = points.at_origin(points.in_order(np.concatenate(restless)))
+    heart = points.bounds(shape).moved(x, y)
+    if heart.area * period > _MOST_WORK or not (found := search.corners(later, shape, False)):
+        return None
+    dx, dy = min(((left - x, top - y) for left, top in found), key=lambda move: sum(map(abs, move)))
     gaps = [heart.gap(points.bounds(island.cells)) for island in islands]
     for margin in _MARGINS:
         inside = [gap <= margin * surveyor.reach for gap in gaps]
         core = points.in_order(
             np.concatenate([i.cells for i in itertools.compress(islands, inside)])
         )
+        if points.bounds(core).area * period > _MOST_WORK:
+            break
         others = tracks_of(
             [island for island, is_in in zip(islands, inside, strict=True) if not is_in]
         )

@@ -55,7 +55,8 @@ class Identity:
             case "oscillator":
                 return f"an oscillator. It repeats every {every}.{parts}"
             case "spaceship":
-                return f"a spaceship, {self.speed}. Every {every} it moves {_direction(self.displacement)}.{parts}"
+                move = _direction(self.displacement)
+                return f"a spaceship, {self.speed}. Every {every} it moves {move}.{parts}"
             case "dies":
                 return f"it dies out completely at generation {self.generation:,}."
             case "settles":
@@ -63,11 +64,12 @@ class Identity:
             case "gun":
                 return f"a gun. It grows without end, firing {objects} every {every}."
             case "puffer":
-                return f"a puffer, {self.speed}. It grows without end, leaving {objects} behind every {every}."
-            case "grows" if self.period:
-                return f"it seems to grow without end, by {self.rate:.4g} cells a generation with period {self.period}. This is a guess from its population."
+                trail = f"leaving {objects} behind every {every}"
+                return f"a puffer, {self.speed}. It grows without end, {trail}."
             case "grows":
-                return f"it seems to grow without end. This is a guess from its first {self.generation:,} generations."
+                pace = f", by {self.rate:.4g} cells a generation" if self.rate else ""
+                pace += f", with period {self.period:,}" if self.period else ""
+                return f"it seems to grow without end{pace}. This is a guess from its population."
         return f"undecided after {self.generation:,} generations."
 
 

@@ -17,7 +17,7 @@ from lifeloom.analysis.orbit import Orbit, trace
 from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
 
-USUAL_PERIOD = 128  # the longest that is looked for, unless there is a reason
+USUAL_PERIOD = 256  # the longest that is looked for, unless there is a reason
 _MARGINS = 4, 10, 24  # times the reach
 _MOST_CELLS = 4096  # in an island that is tried at all
 _MOST_JOINT_PERIOD = 1 << 14
@@ -88,10 +88,8 @@ class Surveyor:
             while spreading:
                 n = spreading.pop()
                 beside = (left <= right[n] + margin) & (right >= left[n] - margin)
-                near = np.flatnonzero(
-                    beside & (top <= bottom[n] + margin) & (bottom >= top[n] - margin)
-                )
-                members.update(near := set(near.tolist()) - taken)
+                is_near = beside & (top <= bottom[n] + margin) & (bottom >= top[n] - margin)
+                members.update(near := set(np.flatnonzero(is_near).tolist()) - taken)
                 spreading += waiting & near
                 waiting -= near
             if len(members) > 1 and (whole := self.merged([islands[n] for n in members])).orbit:

@@ -3,6 +3,7 @@
 As in apgsearch, what merely lies close is split, and what touches or depends is not.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,11 +13,12 @@ import numpy as np
 from lifeloom import library
 from lifeloom.analysis import apgcode, points
 from lifeloom.analysis.islands import Island, Surveyor
-from lifeloom.analysis.orbit import Orbit
+from lifeloom.analysis.orbit import Orbit, phases
 from lifeloom.box import Box
 from lifeloom.native.jit import Array
 
 _MOST_PIECES = 64  # an island of more that depend on each other is left whole
+_PASSING_CELLS, _PASSING_GENERATIONS = 200, 16
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Separator:
     def objects(self, islands: Iterable[Island], x: int = 0, y: int = 0) -> list[Object]:
         """In reading order. The islands' (0, 0) is at (x, y)."""
         found = []
-        for island in islands:
+        for island in itertools.chain.from_iterable(map(self._passing, islands)):
             if island.orbit and island.orbit not in self._objects:
                 self._objects[island.orbit] = [self._describe(p) for p in self._split(island.orbit)]
             for each in (
@@ -95,6 +97,24 @@ class Separator:
                     )
                 )
         return sorted(found, key=lambda each: (each.bounds.y, each.bounds.x))
+
+    def _passing(self, island: Island) -> list[Island]:
+        """The parts of an active island, if it is only a ship passing close to something."""
+        surveyor = self.surveyor
+        if island.orbit or len(island.shape) > _PASSING_CELLS:
+            return [island]
+        parts, expected = [], []
+        for group in points.groups(points.link(island.shape, surveyor.reach)):
+            parts.append(part := surveyor.island(island.shape[group]))
+            if not part.orbit:
+                return [island]
+            expected.append(points.moved(part.orbit.at(_PASSING_GENERATIONS), part.x, part.y))
+        cells, starts, _ = phases(
+            island.shape, surveyor.rule, surveyor.parity, _PASSING_GENERATIONS
+        )
+        if not np.array_equal(cells[starts[-2] :], points.in_order(np.concatenate(expected))):
+            return [island]
+        return [part._replace(x=island.x + part.x, y=island.y + part.y) for part in parts]
 
     def _describe(self, island: Island) -> Object:
         box = points.bounds(island.shape).moved(island.x, island.y)
@@ -134,7 +154,9 @@ class Separator:
                 return None
             return island if _history(orbit, island.x, island.y, whole.period) <= history else None
 
-        groups = {(n,): alone([n]) for n in range(len(pieces))}
+        groups: dict[tuple[int, ...], Island | None] = {
+            (n,): alone([n]) for n in range(len(pieces))
+        }
         if list(groups.values()).count(None) > _MOST_PIECES:
             return [entire]
         boxes = [points.bounds(piece) for piece in pieces]

@@ -92,7 +92,7 @@ def _phases_by_engine(
 def phases(shape: Array, rule: Rule, parity: int, last: int) -> tuple[Array, Array, bool]:
     """Generations 0 to `last`, or fewer if they die, return or grow too many.
 
-    Gives their points, where each starts and the last ends, and whether the last is the first again.
+    Gives their points, where each starts and the last ends, and whether it is the first again.
     """
     transition = rule.transition
     if not (transition.has_circuit and rule.grid.is_infinite_plane and shape.dtype != object):

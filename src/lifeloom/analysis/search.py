@@ -29,21 +29,22 @@ def _demands(shape: Array, isolated: bool) -> dict[int, int]:
     return wanted
 
 
+def corners(cells: Array, shape: Array, isolated: bool) -> list[tuple[int, int]]:
+    """The top-left of each place where a shape occurs, unturned."""
+    keys, firsts = points.keys(cells, max(points.bounds(shape)[2:]) + 2), np.arange(len(cells))
+    for offset, state in _demands(shape, isolated).items():
+        wanted = keys[firsts] + offset
+        at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        if not (firsts := firsts[cells[at, 2] * (keys[at] == wanted) == state]).size:
+            break
+    return [(x - int(shape[0, 0]), y) for x, y, _ in cells[firsts].tolist()]
+
+
 def find(cells: Array, shape: Array, isolated: bool) -> list[Match]:
-    keys = points.keys(cells, max(points.bounds(shape)[2:]) + 2)
     matches, seen = [], set()
     for number, matrix in enumerate(SQUARE):
-        if (turned := points.turned(shape, matrix)).tobytes() in seen:
-            continue
-        seen.add(turned.tobytes())
-        firsts = np.arange(len(cells))
-        for offset, state in _demands(turned, isolated).items():
-            wanted = keys[firsts] + offset
-            at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-            firsts = firsts[cells[at, 2] * (keys[at] == wanted) == state]
-        size, inset = points.bounds(turned)[2:], int(turned[0, 0])
-        matches += [
-            Match(x - inset, y, *size, number % 4, number >= 4)
-            for x, y, _ in cells[firsts].tolist()
-        ]
+        if (turned := points.turned(shape, matrix)).tobytes() not in seen:
+            seen.add(turned.tobytes())
+            manner = *points.bounds(turned)[2:], number % 4, number >= 4
+            matches += [Match(*corner, *manner) for corner in corners(cells, turned, isolated)]
     return sorted(matches, key=lambda match: (match.y, match.x))

@@ -91,21 +91,20 @@ def stay_apart(first: Track, second: Track, since: int, distance: int) -> bool:
 def copies_stay_apart(
     track: Track, copied: Track, source: Orbit, first: int, distance: int
 ) -> bool:
-    """The same, for the endless copies of a track that a source leaves, one in each of its periods."""
+    """The same, for the endless copies of a track that a source leaves, one a period."""
     period, (vx, vy), closing = source.period, track.orbit.velocity, _closing(track, copied)
     spacing = source.dx - vx * period, source.dy - vy * period
     a, b = track.box_at(copied.start).grown(distance + 1), copied.box_at(copied.start)
-    # Seen along a direction in which later copies start further off and none comes back, only so
+    # Seen along a direction in which later copies start no nearer and none comes back, only so
     # many start close enough to matter.
     counts = []
     for nx, ny in _DIRECTIONS:
-        if (stride := nx * spacing[0] + ny * spacing[1]) > 0 and nx * closing[0] + ny * closing[
-            1
-        ] >= 0:
-            lead = nx * (a.right - b.x if nx > 0 else a.x - b.right) + ny * (
-                a.bottom - b.y if ny > 0 else a.y - b.bottom
-            )
-            counts.append(math.floor(lead / stride) + 1)
+        stride = nx * spacing[0] + ny * spacing[1]
+        if stride >= 0 and nx * closing[0] + ny * closing[1] >= 0:
+            lead = nx * (a.right - b.x if nx > 0 else a.x - b.right)
+            lead += ny * (a.bottom - b.y if ny > 0 else a.y - b.bottom)
+            if stride or lead < 0:
+                counts.append(lead // stride + 1 if stride else 0)
     if not counts or min(counts) > _MOST_COPIES:
         return False
     copies = (

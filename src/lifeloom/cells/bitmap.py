@@ -118,13 +118,14 @@ class Bitmap(Cells):
         left, right = part.x // SIDE, -(-part.right // SIDE)
         top, bottom = part.y // SIDE, -(-part.bottom // SIDE)
         rows = self.words.view(np.uint32)[:, top * SIDE : bottom * SIDE, left:right]
-        if missing := -rows.shape[1] % SIDE:
-            rows = np.concatenate(
-                [rows, np.zeros((self.planes, missing, right - left), rows.dtype)], 1
-            )
-        squares = rows.reshape(self.planes, bottom - top, SIDE, right - left)
+        whole, rest = divmod(rows.shape[1], SIDE)
+        squares = rows[:, : whole * SIDE].reshape(self.planes, whole, SIDE, right - left)
         ys, xs = np.nonzero(squares.any(axis=(0, 2)))
-        bits = np.ascontiguousarray(squares.transpose(1, 3, 0, 2)[ys, xs])
+        last = np.flatnonzero(rows[:, whole * SIDE :].any(axis=(0, 1)))  # in a band cut short
+        bits = np.zeros((xs.size + last.size, self.planes, SIDE), np.uint32)
+        bits[: xs.size] = squares.transpose(1, 3, 0, 2)[ys, xs]
+        bits[xs.size :, :, :rest] = rows[:, whole * SIDE :, last].transpose(2, 0, 1)
+        xs, ys = np.append(xs, last), np.append(ys, np.full_like(last, whole))
         return Mosaic(self.box.x, self.box.y, np.column_stack([xs + left, ys + top]), bits)
 
 

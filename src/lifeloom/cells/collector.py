@@ -92,10 +92,11 @@ class _Selection:
                 else:
                     nodes = forest.nodes.take(ids, axis=0)
                     new_ids[ids] = added = copy.add_nodes(new_ids[nodes[:, :4]])
-                    nodes[:, RESULT] = new_ids[old := _results(nodes)]
-                    survives = with_memo & ((old == 0) | (nodes[:, RESULT] != 0))
-                    nodes[:, STAMP] &= survives * np.uint32(REUSED - 1)
-                    copy.nodes[added, RESULT:] = nodes[:, RESULT:]
+                    if with_memo:  # without the forest's lock, results may be changing
+                        nodes[:, RESULT] = new_ids[old := _results(nodes)]
+                        survives = (old == 0) | (nodes[:, RESULT] != 0)
+                        nodes[:, STAMP] &= survives * np.uint32(REUSED - 1)
+                        copy.nodes[added, RESULT:] = nodes[:, RESULT:]
                 yield
         copy.memo_rule = forest.memo_rule if with_memo else None
         copy.kept_bytes = copy.used_bytes

@@ -47,10 +47,17 @@ def main() -> None:
     messages.addHandler(logging.StreamHandler())
     messages.setLevel(logging.INFO)
     try:
-        app(prog_name="lifeloom")
+        try:
+            app(prog_name="lifeloom")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
     except lifeloom.LifeloomError as error:
         print(f"lifeloom: {error}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:  # a closed pipe, or a full disk
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the exit would try again
+        sys.exit(f"lifeloom: cannot write the result: {error.strerror}")
     except MemoryError:
         sys.exit("lifeloom: the machine has run out of memory")
     finally:

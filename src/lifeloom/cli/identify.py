@@ -46,9 +46,8 @@ def _details(found: "Identity") -> dict[str, str]:
             )
             details["heat"] = f"{found.heat:.4g} (cells that change in a generation, on average)"
         if found.rotor:
-            details["volatility"] = (
-                f"{found.volatility:.2g} ({found.rotor:,} cells change: the rotor; {found.stator:,} never do: the stator)"
-            )
+            rotor, stator = f"{found.rotor:,} cells change", f"{found.stator:,} never do"
+            details["volatility"] = f"{found.volatility:.2g} (rotor: {rotor}; stator: {stator})"
         details["apgcode"] = str(found.apgcode)
     elif found.proven and found.rate:
         details["growth"] = f"{found.rate:.4g} cells a generation"

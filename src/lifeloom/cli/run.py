@@ -1,5 +1,6 @@
 """lifeloom run"""
 
+import contextlib
 import json
 import signal
 import sys
@@ -13,7 +14,6 @@ from typer import Option
 from lifeloom.cli.source import RuleOption, Source, open_source
 from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
-from lifeloom.progress import progress_line
 
 if TYPE_CHECKING:
     from lifeloom import Pattern
@@ -85,11 +85,14 @@ def _advance(engine: "Engine", count: int) -> tuple[int, str]:
     """Returns an exit code and, if it is not 0, why the run ended early."""
     from lifeloom.engines import OverBudgetError
 
-    target = engine.generation + count
-    usual = signal.signal(signal.SIGINT, lambda *_: engine.stop())
+    def interrupt(*_: object) -> None:
+        engine.stop()  # in case Numba, while compiling, swallows the exception
+        raise KeyboardInterrupt
+
+    target, usual = engine.generation + count, signal.signal(signal.SIGINT, interrupt)
     try:
-        with progress_line(engine.generation) as progress:
-            engine.advance(count, progress)
+        with contextlib.suppress(KeyboardInterrupt):
+            engine.advance(count, progress=True)
     except OverBudgetError as error:
         return _OUT_OF_MEMORY, f"lifeloom: {error}; stopped"
     finally:

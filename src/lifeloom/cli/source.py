@@ -1,7 +1,5 @@
 """The SOURCE argument and the --rule option, which commands share."""
 
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,13 +26,10 @@ RuleOption = Annotated[
 
 
 def open_source(source: str, rule: str | None = None) -> "Pattern":
-    from lifeloom.formats.files import read_limited
+    if source != "-":
+        return lifeloom.load(source, rule)
+    from lifeloom.formats.files import read_limited, reporting
 
-    pattern = (
-        lifeloom.parse(read_limited(sys.stdin.buffer)) if source == "-" else lifeloom.load(source)
-    )
-    if rule is None:
-        return pattern
-    return pattern.with_rule(
-        lifeloom.Rule(rule, pattern.rule.transition.definition, Path(source).parent)
-    )
+    with reporting("read standard input"), open(0, "rb", closefd=False) as stream:
+        data = read_limited(stream)
+    return lifeloom.parse(data, rule)

@@ -2,7 +2,7 @@
 
 from lifeloom.cells import Cells
 from lifeloom.engines.auto import SHORT_RUN, Auto
-from lifeloom.engines.base import Budget, Engine, OverBudgetError, Progress
+from lifeloom.engines.base import Budget, Engine, OverBudgetError
 from lifeloom.engines.board import Board
 from lifeloom.engines.hashlife import HashLife
 from lifeloom.engines.reference import Reference
@@ -11,7 +11,7 @@ from lifeloom.engines.vast import Vast
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.rules import Rule
 
-__all__ = ["Budget", "Engine", "OverBudgetError", "Progress", "start"]
+__all__ = ["Budget", "Engine", "OverBudgetError", "start"]
 
 _ENGINES = {kind.name: kind for kind in (Auto, Tiles, HashLife, Board, Reference)}
 

@@ -76,12 +76,15 @@ class Auto(Engine):
             self._tiles_rate = self._guessed_rate(self._leaves)
         is_tree = not isinstance(self._engine, Tiles) and isinstance(self.snapshot(), Tree)
         wants_hashlife, loss = is_tree or self._is_worth_a_trial(), 0.0
-        while self.generation < self._target:
-            if wants_hashlife:
-                loss = yield from self._on_hashlife()
-            else:
-                yield from self._on_tiles(loss)
-            wants_hashlife = not wants_hashlife
+        try:
+            while self.generation < self._target:
+                if wants_hashlife:
+                    loss = yield from self._on_hashlife()
+                else:
+                    yield from self._on_tiles(loss)
+                wants_hashlife = not wants_hashlife
+        finally:
+            self.generation = (self._engine or self).generation
 
     def _guessed_rate(self, tiles: int) -> float:
         return tiles * _SECONDS_A_TILE_GATE * self.rule.transition.cost

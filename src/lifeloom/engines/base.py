@@ -2,8 +2,6 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
@@ -14,6 +12,7 @@ from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import available_cores, available_memory
 from lifeloom.numerals import parse_size, whole
+from lifeloom.progress import Progress, Reporter, progress_line
 from lifeloom.rules import Rule
 
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -47,16 +46,6 @@ class OverBudgetError(LifeloomError):
     """An engine needs more memory than it was given. It still holds its last whole generation."""
 
 
-@dataclass(frozen=True)
-class Progress:
-    """Where a run has got to."""
-
-    generation: int
-    target: int
-    population: int
-    engine: str
-
-
 class Engine(ABC):
     """A universe that changes. A subclass provides `load`, `snapshot` and `run`."""
 
@@ -84,31 +73,40 @@ class Engine(ABC):
 
     @abstractmethod
     def run(self, generations: int) -> Work[None]:
-        """Advance, yielding every few milliseconds with `generation` and `snapshot` in step."""
+        """Advance, yielding every few milliseconds with `generation` and `snapshot` in step.
+
+        They must also be in step after a KeyboardInterrupt, which any call can raise: so make the
+        new cells first, and then store them and the generation with no call between.
+        """
 
     def follow(self, other: "Engine", generations: int) -> Work[None]:
         """Run the engine that this one has handed its cells to, and keep in step with it."""
-        for _ in other.run(generations):
+        try:
+            for _ in other.run(generations):
+                self.generation = other.generation
+                yield
+        finally:
             self.generation = other.generation
-            yield
-        self.generation = other.generation
 
     @property
     def working_name(self) -> str:
         """The engine that is doing the work."""
         return self.name
 
-    def advance(
-        self, generations: int, progress: Callable[[Progress], object] | None = None
-    ) -> None:
-        """Advance by `generations`, or by fewer if `stop` is called."""
+    def advance(self, generations: int, progress: Reporter | bool | None = None) -> None:
+        """Advance by `generations`, or by fewer if `stop` is called or Ctrl-C is pressed."""
+        generations = whole(generations, "the number of generations", 0)
+        if progress and not callable(progress):
+            with progress_line(self.generation) as show:
+                self.advance(generations, show)
+            return
         target, work = self.generation + generations, self.run(generations)
         due = time.perf_counter() + _SECONDS_BETWEEN_REPORTS
         try:
             for _ in work:
                 if self._stopping:
                     break
-                if progress and (now := time.perf_counter()) >= due:
+                if callable(progress) and (now := time.perf_counter()) >= due:
                     progress(Progress(self.generation, target, self.population, self.working_name))
                     spent = time.perf_counter() - now
                     due = now + max(_SECONDS_BETWEEN_REPORTS, 20 * spent)

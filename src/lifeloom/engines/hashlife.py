@@ -5,12 +5,13 @@ This file chooses the steps and manages memory. hashlife_step.py takes one step.
 
 import time
 
+from lifeloom import limits
 from lifeloom.cells import Cells, Tree, collector
 from lifeloom.cells.arena import TOP
 from lifeloom.cells.forest import UNIT_BYTES, Root, Work
-from lifeloom.cells.tree import check_level
 from lifeloom.engines import hashlife_step as step
 from lifeloom.engines.base import Engine
+from lifeloom.errors import LifeloomError
 from lifeloom.kernels.leaf import MARGIN, leaf_kernel
 from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
@@ -45,7 +46,8 @@ class HashLife(Engine):
         return self._tree
 
     def run(self, generations: int) -> Work[None]:
-        check_level(generations.bit_length())
+        if generations >> limits.TREE_LEVELS:
+            raise LifeloomError(f"a run is limited to 2^{limits.TREE_LEVELS} generations")
         self._is_short_run = generations <= _FIRST_STRIDE
         began = time.perf_counter()
         if not self._claim():  # another thread, or another rule, is using the forest

@@ -40,7 +40,7 @@ from lifeloom.native.team import lock, meet, team_size, unlock
 LINKS, QUEUED = 8, 3
 
 # `state` holds these, and then a cache line for each member on each side.
-SIDE_READ, AWAKE, PASSES_DONE, VISITS, SIDE_WORDS = range(5)
+SIDE_READ, AWAKE, PASSES_DONE, SIDE_WORDS = range(4)
 STATE_LINE = 16
 
 
@@ -285,9 +285,4 @@ def run_passes(
             length = state[STATE_LINE * (1 + 2 * owner + side)]
             copy(queues, end, queues, queue + owner * capacity, length)
             end += length
-        state[SIDE_READ], state[AWAKE], state[PASSES_DONE], state[VISITS] = (
-            side,
-            awake,
-            done,
-            visits,
-        )
+        state[SIDE_READ], state[AWAKE], state[PASSES_DONE] = side, awake, done

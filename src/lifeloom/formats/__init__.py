@@ -6,6 +6,7 @@ from pathlib import Path
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import apgcode, files, life10x, macrocell, mcell, plaintext, rle
 from lifeloom.formats.document import About, Document, Source
+from lifeloom.rules import Rule
 
 __all__ = ["About", "Document", "apgcode", "check_target", "load", "parse", "save", "writer"]
 
@@ -21,8 +22,8 @@ _WRITERS: dict[str, Writer] = {
 }
 
 
-def parse(data: bytes, folder: Path | None = None) -> Document:
-    source = Source(files.unpack(data), folder)
+def parse(data: bytes, folder: Path | None = None, stand_in: Rule | None = None) -> Document:
+    source = Source(files.unpack(data), folder, stand_in)
     start = source.skip_blanks(0)
     if start == len(source.data):
         raise LifeloomError("the file is empty")
@@ -33,10 +34,10 @@ def parse(data: bytes, folder: Path | None = None) -> Document:
     raise source.error(start, "not a recognised pattern format")
 
 
-def load(path: Path) -> Document:
+def load(path: Path, stand_in: Rule | None = None) -> Document:
     with files.reporting(f"read {path}"), path.open("rb") as file:
         try:
-            return parse(files.read_limited(file, path.stat().st_size), path.parent)
+            return parse(files.read_limited(file, path.stat().st_size), path.parent, stand_in)
         except LifeloomError as error:
             raise LifeloomError(f"{path}: {error}") from None
 

@@ -66,14 +66,19 @@ class Notes:
 class Source:
     """A file's bytes. Its comments and headers are read as text, and its cells as they are."""
 
-    def __init__(self, data: bytes, folder: Path | None = None) -> None:
-        data = data.removeprefix(b"\xef\xbb\xbf")
+    def __init__(
+        self, data: bytes, folder: Path | None = None, stand_in: Rule | None = None
+    ) -> None:
+        data = data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a")  # a BOM; the end, to DOS
         # Text copied from a web page has no-break spaces. A search for one byte is the quicker.
         self.data = data.replace(b"\xc2\xa0", b" ") if b"\xc2" in data else data
         self.folder = folder  # where a .rule file may lie beside it
+        self.stand_in = stand_in  # for a rule that cannot be had
 
     def with_plain_line_ends(self) -> "Source":
-        return Source(self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), self.folder)
+        return Source(
+            self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), self.folder, self.stand_in
+        )
 
     def skip_blanks(self, position: int) -> int:
         return _BLANKS.match(self.data, position).end()  # type: ignore[union-attr]
@@ -107,7 +112,18 @@ class Source:
 
     def rule(self, position: int, text: str, definition: str = "") -> Rule:
         with self.at(position):
-            return Rule(text, definition, self.folder)
+            try:
+                return Rule(text, definition, self.folder)
+            except LifeloomError:
+                if self.stand_in:
+                    return self.stand_in
+                raise
+
+
+def definition_lines(rule: Rule) -> list[str]:
+    """Of the .rule file that must be saved with a pattern, if any."""
+    definition = rule.transition.definition.strip()
+    return re.split(r"\r\n?|\n", definition) if definition else []
 
 
 def one_line(text: str) -> str:

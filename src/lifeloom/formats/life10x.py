@@ -28,8 +28,8 @@ def recognises(source: Source, start: int) -> bool:
     comments = list(source.lines(start, b"#"))
     if not any(text.startswith("#P") for _, text, _ in comments):
         return False
-    first_row = source.skip_blanks(comments[-1][2])
-    return bool(re.fullmatch(rb"[.*]{2}|[.*][\r\n]?", source.data[first_row : first_row + 2]))
+    first_row = source.line(source.skip_blanks(comments[-1][2]))[0]
+    return bool(re.fullmatch(r"[.*]+", first_row))
 
 
 def _pair(text: str) -> tuple[int, int]:

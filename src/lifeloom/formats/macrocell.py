@@ -15,7 +15,7 @@ from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.pairs import distinct
 from lifeloom.cells.tree import LEAST_LEVEL
 from lifeloom.formats import macrocell_lines
-from lifeloom.formats.document import Document, Notes, Source, encode, on_grid
+from lifeloom.formats.document import Document, Notes, Source, definition_lines, encode, on_grid
 from lifeloom.formats.macrocell_lines import PICTURE_LEVEL
 from lifeloom.native.jit import Array
 from lifeloom.numerals import parse_integer, spell
@@ -110,7 +110,7 @@ def write(document: Document) -> Iterator[bytes]:
     cells, rule, generation, about = document
     generation_line = [f"#G {spell(generation)}"] * bool(generation)
     yield encode(["[M2] (lifeloom)", f"#R {rule}", *generation_line, *about.lines()])
-    yield encode(_DEFINITION_TAG + line for line in rule.transition.definition.splitlines())
+    yield encode(_DEFINITION_TAG + line for line in definition_lines(rule))
     if not (box := cells.bounds):
         return
     top = max(LEAST_LEVEL, (max(-box.x, box.right, 1 - box.y, box.bottom - 1) - 1).bit_length() + 1)

@@ -21,8 +21,7 @@ def read(source: Source) -> Document:
     comments = []
     for start, text, _ in source.lines(0):
         if match := re.fullmatch(r"#(GAME|RULE|GOLLY|BOARD|WRAP)\s*(.*)", text):
-            is_late = match[1] == "GOLLY" and "RULE" in settings
-            settings.setdefault("" if is_late else match[1], (start, match[2]))
+            settings.setdefault(match[1], (start, match[2]))
         elif text.startswith("#D"):
             comments.append(text[2:].removeprefix(" "))
     at, game = settings.get("GAME", (0, "Life"))
@@ -30,7 +29,8 @@ def read(source: Source) -> Document:
         raise source.error(
             at, f"the MCell game {quote(game)} needs a #GOLLY line that names its rule"
         )
-    position, spelling = settings.get("GOLLY") or settings.get("RULE") or (0, "")
+    keys = ("GOLLY", "RULE") if game.lower() in _GAMES else ("GOLLY",)
+    position, spelling = min((settings[key] for key in keys if key in settings), default=(0, ""))
     if "BOARD" in settings and ":" not in spelling:
         with source.at(settings["BOARD"][0]):
             if not (

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from lifeloom.box import Box
 from lifeloom.errors import LifeloomError
 from lifeloom.formats import rle_writer, runs
-from lifeloom.formats.document import Document, Notes, Source, encode, on_grid
+from lifeloom.formats.document import Document, Notes, Source, definition_lines, encode, on_grid
 from lifeloom.numerals import parse_integer, spell
-from lifeloom.rules import Rule
+from lifeloom.rules import Rule, names
 
 _ALPHABET = runs.alphabet(
     runs.lettered_states("pqrstuvwxy")
@@ -16,9 +16,14 @@ _ALPHABET = runs.alphabet(
 )
 _HEADER_START = re.compile(rb"[xX][ \t]*=")
 _HEADER = re.compile(
-    r"x\s*=\s*(?P<width>-?\d+)[\s,;]*y\s*=\s*(?P<height>-?\d+)[\s,;]*(?:rule\s*=\s*(?P<rule>.*?),?)?",
+    r"x\s*=\s*(?P<width>-?\d+)[\s,;]*y\s*=\s*(?P<height>-?\d+)[\s,;]*(?P<has_rule>rule\s*=\s*)?",
     re.IGNORECASE,
 )
+# A rule runs to the next blank, unless that is plainly inside it, as in "B3 / S23:T64, 64".
+_RULE = re.compile(
+    r"(?:\S|\s++(?=[/:]|[SsBb]\d+(?:[\s:]|$))|(?<=[/:])\s++(?!\S*[$!])|(?<=,)\s++(?=\d|[A-Z]\w))*+"
+)
+_SAME_LINE_DATA = re.compile(r"[\d\sbo.A-Xp-y]*[$!].*")
 _BARE_DATA = re.compile(rb"(?=[^!]*[\d$!])[\d\sbo$]+(?:!|\Z)|[\d\s.A-Xp-y$]+!")
 _DEFINITION = re.compile(rb"@RULE[ \t]")
 _COMMENT_LINE = re.compile(rb"#[^\r\n]*")
@@ -46,34 +51,48 @@ class _Preamble:
         ):
             text, following = source.line(self.end)
             with source.at(self.end):
-                (self._comment if is_comment else self._header)(text)
+                if is_comment:
+                    self._comment(text)
+                elif data := self._header(text):  # a paste that lost its line ends
+                    following = self.end + len(text.removesuffix(data).encode())
             self.end = source.skip_blanks(following)
 
     def _comment(self, text: str) -> None:
         if text.startswith("#CXRLE"):
             keys = {
                 key.lower(): value
-                for key, value in re.findall(r"(\w+)\s*=\s*(\S+(?:(?<=,)\s*\S+)?)", text)
+                for key, value in re.findall(r"\b(\w{1,9})\s*=\s*(\S+(?:(?<=,)\s*\S+)?)", text)
             }
             if "pos" in keys:
                 x, _, y = keys["pos"].partition(",")
                 self.corner = parse_integer(x, "Pos's x"), parse_integer(y, "Pos's y")
-            self.generation = parse_integer(keys.get("gen", "0"), "Gen", 0)
-        elif text.startswith("#r"):
+            if "gen" in keys:
+                self.generation = parse_integer(keys["gen"], "Gen", 0)
+        elif re.match(r"#r[^a-z]|#r[bs]\d", text):
             self.rule = self.end, text[2:].strip()
         elif not re.fullmatch(r"#[PR]\s*-?\d+\s+-?\d+", text):  # a corner, which Golly ignores
             self.notes.add_tagged(text)
 
-    def _header(self, text: str) -> None:
-        header = _HEADER.fullmatch(text)
+    def _header(self, text: str) -> str:
+        """Returns any cells that follow on the same line."""
+        header = _HEADER.match(text)
         if not header:
             raise LifeloomError("the header must look like 'x = 3, y = 3, rule = B3/S23'")
         self.has_header = True
         self.width, self.height = (
             parse_integer(header[key], f"the {key}") for key in ("width", "height")
         )
-        if header["rule"]:
-            self.rule = self.end, header["rule"]
+        rest = text[header.end() :]
+        if header["has_rule"]:
+            is_name = names.spelling_of(rest.partition(":")[0].removesuffix("History"))
+            spelling = rest if is_name else _RULE.match(rest)[0]  # type: ignore[index]
+            if spelling:
+                self.rule, rest = (self.end, spelling.rstrip(",")), rest[len(spelling) :].strip()
+        if _SAME_LINE_DATA.fullmatch(rest):
+            return rest
+        if rest and not header["has_rule"]:
+            raise LifeloomError("the header must look like 'x = 3, y = 3, rule = B3/S23'")
+        return ""
 
     def place(self, rule: Rule) -> tuple[int, int]:
         """Where the data's first cell goes."""
@@ -124,4 +143,4 @@ def write(document: Document) -> Iterator[bytes]:
     yield encode(lines)
     yield from rle_writer.write(mosaic, x, y, rule.states == 2)
     if rule.transition.definition:  # Golly 5 reads it too
-        yield encode(["", *rule.transition.definition.strip().splitlines()])
+        yield encode(["", *definition_lines(rule)])

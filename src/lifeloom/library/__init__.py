@@ -1,7 +1,7 @@
 """Named patterns, offline. `lifeloom.load(name)` opens one.
 
->>> [entry.name for entry in search("gosper gun")]
-['Gosper glider gun']
+>>> search("glider gun")[0].name
+'Gosper glider gun'
 """
 
 import csv
@@ -122,6 +122,7 @@ def lookup(name: str) -> Entry | None:
 def suggestion(name: str) -> str:
     """A question that offers the names most like this one, or nothing."""
     close = difflib.get_close_matches(simplified(name[:100]), _by_name(), 6, 0.75)
+    close.sort(key=lambda key: not _by_name()[key].description)  # the famous are the likelier
     names = list(dict.fromkeys(_by_name()[key].name for key in close))[:3]
     return f" Did you mean {' or '.join(map(repr, names))}?" if names else ""
 
@@ -139,7 +140,8 @@ def search(
     """
     if kind is not None and kind not in KINDS:
         raise LifeloomError(f"there is no kind {quote(kind)}; choose from {', '.join(KINDS)}")
-    wanted, exact, ranked = _words(words), lookup(words), []
+    wanted, exact = _words(words), lookup(words)
+    ranked: list[tuple[bool, bool, int, int, Entry]] = []
     for entry in entries():
         names = _words(" ".join([entry.name, *entry.aliases]))
         facts = [

@@ -9,6 +9,7 @@ bounds: Numba's check for it would double the instructions of a hash look-up. An
 wrap around, where Numba would let LLVM assume that they never overflow.
 """
 
+import contextlib
 import functools
 import logging
 import operator
@@ -82,8 +83,8 @@ def _shared_sources() -> tuple[tuple[int, int], ...]:
 
 
 @functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger("lifeloom").info("Compiling for this machine; later runs start at once.")
+def _announce(message: str) -> None:
+    logging.getLogger("lifeloom").info(message)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -95,11 +96,18 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: object, context: object) -> object:
         # The base class first sets up the whole compiler, which doubles the time of a small run.
-        with self._guard_against_spurious_io_errors():
+        try:
             if (loaded := self._load_overload(signature, context)) is not None:
                 return loaded
-        _announce_compiling()
+        except Exception:  # unpickling a damaged file can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+        _announce("Compiling for this machine; later runs start at once.")
         return None
+
+    def save_overload(self, signature: object, result: object) -> None:
+        with contextlib.suppress(OSError):  # a full disk need not stop the run
+            super().save_overload(signature, result)
 
 
 _compiling = event.TimingListener()
@@ -114,7 +122,10 @@ def work_clock() -> float:
 def compiled(function: Function) -> Function:
     """An entry point: called from Python, compiled on first use and cached on disk."""
     dispatcher = numba.njit(function, nogil=True, **_OPTIONS)
-    dispatcher._cache = _Cache(function)
+    try:
+        dispatcher._cache = _Cache(function)
+    except RuntimeError:
+        _announce("Compiling on every run, for want of a folder to write to; set NUMBA_CACHE_DIR.")
     return cast(Function, dispatcher)
 
 

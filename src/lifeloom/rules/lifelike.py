@@ -51,7 +51,7 @@ def _from_lists(birth: str, survival: str, suffix: str) -> tuple[TwoState, str, 
 
 
 def parse(text: str) -> Transition | None:
-    if text[:3].upper() == "MAP" and (
+    if text.startswith("MAP") and (
         match := re.fullmatch(r"(.{86}|.{22}|.{6})(?:==)?(?:/([0-9]{1,9}))?|(.{30,})", text[3:])
     ):
         table = parse_map(match[1] or match[3])
@@ -60,7 +60,9 @@ def parse(text: str) -> Transition | None:
             if match[2]
             else table
         )
-    plain = text.lower().replace("_", "/")
+    plain = text.lower()
+    if re.search(rf"\d-?[{hensel.LETTERS}]", plain):  # only then may _ stand for /
+        plain = plain.replace("_", "/")
     for spelling in _SPELLINGS:
         if match := re.fullmatch(spelling, plain, re.ASCII):
             suffix = match["suffix"].upper()

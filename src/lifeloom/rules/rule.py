@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from lifeloom.rules.history import History
 from lifeloom.rules.transition import Colours, Transition, TwoState
 from lifeloom.rules.wireworld import WireWorld
 
+_IDLE_BLANKS = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")  # all but those between digits
 _FAMILIES = lifelike.parse, larger.parse, lookup.parse_wolfram
 _WIREWORLD, _PLANE = WireWorld(), Grid()
 
@@ -44,9 +46,11 @@ class Rule:
             return
         if not isinstance(text, str) or len(text) > limits.RULE_LENGTH:
             raise LifeloomError(f"a rule must be short text such as 'B3/S23', not {quote(text)}")
-        name, colon, suffix = "".join(text.split()).partition(":")
+        name, colon, suffix = _IDLE_BLANKS.sub("", text).partition(":")
         try:
-            transition = _spelled(name or "B3/S23") or _named(name, definition, folder)
+            transition = (
+                _embedded(name, definition) or _spelled(name or "B3/S23") or _named(name, folder)
+            )
             surface = _fitted(grid.parse(suffix), transition) if colon and transition else _PLANE
         except LifeloomError as error:
             raise LifeloomError(f"invalid rule {quote(text)}: {error}") from None
@@ -86,9 +90,9 @@ class Rule:
 def _spelled(text: str) -> Transition | None:
     if text.lower().endswith("history"):
         plain = text[: -len("history")]
-        if base := lifelike.parse(plain):
-            if not isinstance(base, TwoState):
-                raise LifeloomError("History needs a two-state rule")
+        if base := lifelike.parse(plain) or larger.parse(plain):
+            if not isinstance(base, TwoState) or base.reach > 1:
+                raise LifeloomError("History needs a two-state rule of range 1")
             return History(base)
     transition = next(filter(None, (parse(text) for parse in _FAMILIES)), None)
     return (
@@ -106,9 +110,16 @@ def _built_in(name: str) -> Transition | None:
     return _WIREWORLD if name == "wireworld" else None
 
 
-def _named(name: str, definition: str, folder: str | os.PathLike[str] | None) -> Transition | None:
-    if definition and rule_file.name_in(definition) == name:
+def _embedded(name: str, definition: str) -> Transition | None:
+    if not (definition and rule_file.name_in(definition) == name):
+        return None
+    try:
         return rule_file.parse(definition)
+    except LifeloomError as error:
+        raise LifeloomError(f"counting from its @RULE, {error}") from None
+
+
+def _named(name: str, folder: str | os.PathLike[str] | None) -> Transition | None:
     beside = rule_file.find(name, [Path(folder)] if folder is not None else [])
     return beside or _built_in(name) or rule_file.find(name, rule_file.standard_folders())
 
