@@ -45,6 +45,7 @@ def find(cells: Array, shape: Array, isolated: bool) -> list[Match]:
     for number, matrix in enumerate(SQUARE):
         if (turned := points.turned(shape, matrix)).tobytes() not in seen:
             seen.add(turned.tobytes())
-            manner = *points.bounds(turned)[2:], number % 4, number >= 4
-            matches += [Match(*corner, *manner) for corner in corners(cells, turned, isolated)]
+            _, _, width, height = points.bounds(turned)
+            for x, y in corners(cells, turned, isolated):
+                matches.append(Match(x, y, width, height, number % 4, number >= 4))
     return sorted(matches, key=lambda match: (match.y, match.x))
