@@ -102,7 +102,9 @@ class Circuit:
         def outputs(varied: list[Signal]) -> list[int]:
             rows = itertools.product((0, 1), repeat=len(varied))
             settings = (dict(zip(varied, row, strict=True)) for row in rows)
-            return [logic(*(s.get(o, o.node == TRUE.node) for o in operands)) & 1 for s in settings]
+            return [
+                logic(*(s.get(o, int(o.node == TRUE.node)) for o in operands)) & 1 for s in settings
+            ]
 
         column = outputs(free)
         used = [
