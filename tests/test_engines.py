@@ -24,7 +24,7 @@ from samples import (
 from lifeloom import LifeloomError, Pattern, parse
 from lifeloom.box import Box
 from lifeloom.cells import collector
-from lifeloom.engines import OverBudgetError, auto, board, hashlife, tiles
+from lifeloom.engines import OverBudgetError, auto, board_pass, hashlife, tiles
 
 PLANE_ENGINES = ["tiles", "hashlife", "board", "auto"]
 
@@ -152,7 +152,7 @@ def test_ranges_around_the_largest_circuit(rule, grid, random):
 @pytest.mark.parametrize("threads", [1, 2, 3])
 def test_threads(threads, random, monkeypatch):
     monkeypatch.setattr(tiles, "_WORK_A_THREAD", 11)
-    monkeypatch.setattr(board, "_WORDS_A_THREAD", 1)
+    monkeypatch.setattr(board_pass, "_WORK_A_THREAD", 1)
     assert_follows_reference(soup(random, width=120, height=70), ["tiles"], [30], threads=threads)
     for grid in "T1000,200", "P1000,200":
         cells = states(random, (200, 1000)) * (np.arange(1000) % 990 < 14)

@@ -13,20 +13,28 @@ In the scratch buffers a row starts on a cache line, and has ghost cells on both
 the far end of the row on a torus, and zeros on a dead-edged board.
 """
 
-from lifeloom.kernels.sweep import VECTOR_WORDS
+import math
+
+import numpy as np
+
+from lifeloom.cells import Bitmap
+from lifeloom.kernels.sweep import VECTOR_WORDS, sweep_kernel
 from lifeloom.native.instructions import address, call, copy, shift_right
 from lifeloom.native.jit import Array, compiled, helper, wide
-from lifeloom.native.team import meet, team_size
+from lifeloom.native.resources import allocate
+from lifeloom.native.team import meet, run_team, team_size
+from lifeloom.rules import Grid, Wiring
+
+_CHUNK_BYTES = 16 << 10  # two chunks fit the first-level cache
+_FEWEST_CHUNK_ROWS = 32
+_CARRIED_BYTES = 256 << 10  # all stages' carried rows fit the second
+_WORK_A_THREAD = 1 << 19  # words times generations: less does not repay waking a thread
+_WORDS_A_THREAD, _ROWS_A_THREAD = 1024, 64  # nor does a smaller band repay meeting
 
 
 def row_pitch(words: int) -> int:
     """The words that a row of the scratch buffers takes, ghosts included."""
     return -(-words // VECTOR_WORDS) * VECTOR_WORDS + VECTOR_WORDS
-
-
-def scratch_words(pitch: int, planes: int, reach: int, chunk: int, stages: int) -> int:
-    """What one thread needs: two buffers, and each stage's carried rows."""
-    return planes * pitch * (2 * (chunk + 2 * reach) + stages * 2 * reach) + 2 * VECTOR_WORDS
 
 
 @helper
@@ -57,7 +65,7 @@ def _clear(scratch: Array, start: int, length: int) -> None:
 
 
 @compiled
-def run_passes(
+def _run_passes(
     team: Array,
     member: int,
     source: Array,
@@ -140,3 +148,33 @@ def run_passes(
         if not meet(team):
             return
         source, generations, parity = target, generations - stages, parity + stages
+
+
+def advance(
+    wiring: Wiring, grid: Grid, board: Bitmap, first: int, count: int, threads: int
+) -> Array:
+    """A board's words, `count` generations after the one numbered `first`."""
+    shape = planes, height, words = board.words.shape
+    size, reach, pitch = planes * height * words, wiring.reach, row_pitch(words)
+    useful = min(
+        size * count // _WORK_A_THREAD, size // _WORDS_A_THREAD, height // (_ROWS_A_THREAD * reach)
+    )
+    members = max(1, min(threads, useful))
+    band, row_words = -(-height // members), planes * pitch
+    # Longer passes copy the board less often, and repeat more of the neighbouring bands' work.
+    longest = (
+        min(math.isqrt(2 * band // reach), _CARRIED_BYTES // (16 * reach * row_words), count) or 1
+    )
+    chunk = max(_CHUNK_BYTES // (8 * row_words), _FEWEST_CHUNK_ROWS * reach)
+    chunk = min(chunk, band + 2 * reach * longest)
+    # Each member has two buffers, and each stage's carried rows.
+    scratch_rows = 2 * (chunk + 2 * reach) + longest * 2 * reach
+    scratch = allocate(members * (scratch_rows * row_words + 2 * VECTOR_WORDS), np.int64)
+    result = allocate(size, np.int64)
+    spare = allocate(size, np.int64) if count > longest else result
+    kernel, is_torus = sweep_kernel(wiring, True), grid.kind == "T"
+    memory = board.words.ravel(), result, spare, scratch, kernel.address
+    layout = planes, board.box.width, height, pitch, reach
+    wraps = is_torus and grid.width > 0, is_torus and grid.height > 0
+    run_team(members, _run_passes, *memory, *layout, *wraps, chunk, longest, first & 1, count)
+    return result.reshape(shape)

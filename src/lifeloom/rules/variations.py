@@ -18,7 +18,7 @@ Chances = Mapping[int, float] | Sequence[float]
 
 
 def probability(value: object, what: str) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+    if not isinstance(value, float | Real) or not 0 <= float(value) <= 1:
         raise LifeloomError(f"{what} must be a number from 0 to 1, not {quote(value)}")
     return float(value)
 
@@ -43,6 +43,8 @@ class Stochastic:
 
     >>> noisy_life = Stochastic(birth={2: 0.001, 3: 1}, survival={2: 1, 3: 0.99})
     """
+
+    states, reach = 2, 1
 
     def __init__(self, birth: Chances, survival: Chances) -> None:
         self.birth, self.survival = self._read(birth, "birth"), self._read(survival, "survival")
