@@ -272,3 +272,49 @@ def test_random_rules(random):
     )
     assert max(plain) > 8 * seed.population
     assert all(0 < count < 6 * seed.population for count in lively)
+
+
+@pytest.mark.parametrize("name", ["block", "blinker", "glider", "LWSS"])
+@pytest.mark.parametrize("grid", ["T20,20", "T0,8", "T8000,8000"])
+def test_a_seam_changes_nothing(name, grid):
+    for shift in 9, 3999:
+        pattern = load(name).advance(shift)
+        assert (
+            pattern.with_rule(f"B3/S23:{grid}").translate(shift, shift).identify()
+            == pattern.identify()
+        )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_what_a_torus_leaves_does_not_depend_on_its_seam(seed, random):
+    pattern = soup(random, "B3/S23:T40,30")
+    found = pattern.identify()
+    assert found.kind == "settles"
+    assert all(each.apgcode for each in found.objects)
+    assert pattern.translate(13, 7).identify() == found
+
+
+def test_what_only_an_edge_keeps_has_no_code():
+    band = parse("4o!", "B3/S23:T4,9").identify()
+    assert [each.kind for each in band.objects] == ["edge"]
+    bouncing = GLIDER.with_rule("B3/S23:K12,12").identify()
+    assert (bouncing.apgcode, bouncing.mod) == (None, None)
+
+
+def test_parts_that_depend_on_each_other_are_not_listed():
+    assert load("relay").identify().objects == ()
+    assert names(load("bi-block").identify().objects) == {"block": 2}
+
+
+def test_a_short_limit_still_knows_an_oscillator():
+    assert load("pulsar").identify(1).kind == "oscillator"
+
+
+def test_find_ignores_a_history_s_trails():
+    assert len(R_PENTOMINO.with_rule("LifeHistory").advance(1103).find(BLOCK)) == 8
+
+
+def test_classes_of_other_families():
+    assert classify("WireWorld").late_activity > 0
+    with pytest.raises(LifeloomError, match="one-dimensional"):
+        classify("W110")

@@ -78,6 +78,8 @@ def test_search():
     assert {"acorn", "diehard"} <= set(found(kind="methuselah"))
     assert found(speed="c/7", period=7) == ["loafer", "lobster", "Morley glider"]
     assert found(speed="c/7 orthogonal") == ["loafer"]
+    assert found(speed="2C/4") == found(speed="c/2") != []
+    assert found("!!!") == []
     with pytest.raises(LifeloomError, match="no kind"):
         library.search(kind="ship")
 

@@ -33,16 +33,18 @@ OTHERS_NOTICE = """\
 
 # These entries define a term, and their pictures are examples or fragments.
 TERMS = """
-against the grain; almost knightship; arm; Caterpillar; chicken wire; clearance; colour of a
-glider; component; conduit; converter; cover; edge shooter; factory; filter; filter stream;
-flotilla; fuse; GIG; gliderless; glider synthesis; glider turner; helix; houndstooth agar; inject;
-keeper; lake; lightspeed bubble; lightspeed wire; lone dot agar; macrocell; non-monotonic;
-octomino; onion rings; one-sided spaceship synthesis; parasite; partial result; period multiplier;
-phase change; pseudo; pushalong; reanimation; reflector; rle; salvo; seed; slow glider
-construction; soup; splitter; squaredance; stamp collection; still life; strict volatility;
-superstring; switch; symmetric; tagalong; tee; tetromino; transparent lane; trigger; triplet;
-trivial; turner; Venetian blinds; volatility; with the grain; zebra stripes; eater; negative
-spaceship; ghost Herschel; Cordership; catch and throw
+(23,5)c/79 Herschel climber; 2c/3 wire; 31c/240 Herschel-pair climber; 5c/9 wire; against the
+grain; almost knightship; arm; beacon maker; boat maker; catch and throw; Caterpillar; chicken
+wire; clearance; colour of a glider; component; conduit; converter; Cordership; cover; eater; edge
+shooter; factory; filter; filter stream; flotilla; fuse; ghost Herschel; GIG; glider synthesis;
+glider turner; gliderless; helix; houndstooth agar; inject; keeper; lake; lightspeed bubble;
+lightspeed wire; lone dot agar; macrocell; negative spaceship; non-monotonic; octomino; one-sided
+spaceship synthesis; onion rings; parasite; partial result; period multiplier; phase change; pi
+climber; pi ship; pi wave; PPS; pseudo; pushalong; reanimation; reflector; rle; salvo; seed; slide
+gun; slow glider construction; soup; splitter; squaredance; stamp collection; still life; strict
+volatility; superstring; switch; switchable gun; symmetric; tagalong; tee; tetromino; titanic
+toroidal traveler; transparent lane; trigger; triplet; trivial; turner; Venetian blinds;
+volatility; wavestretcher; with the grain; zebra stripes
 """
 
 RESPELLED = {

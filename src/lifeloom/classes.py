@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifeloom.arrays import evolve
+from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.pattern import Pattern
 from lifeloom.rules import Rule
+from lifeloom.rules.transition import Derived
 from lifeloom.states import Seed, generator
 
 _DENSITIES = np.array([0.15, 0.3, 0.4, 0.5, 0.6] * 2)
@@ -37,8 +39,11 @@ class Classification:
         return f"{self.kind}, explosive" if self.explodes else self.kind
 
 
-def _soups(random: np.random.Generator, side: int) -> Array:
-    return random.random((len(_DENSITIES), side, side)) < _DENSITIES[:, None, None]
+def _soups(random: np.random.Generator, side: int, rule: Rule) -> Array:
+    """Where other states only follow from state 1, a soup starts without them."""
+    shape = len(_DENSITIES), side, side
+    states = random.integers(1, 2 if isinstance(rule.transition, Derived) else rule.states, shape)
+    return states * (random.random(shape) < _DENSITIES[:, None, None])
 
 
 def _activity(boards: Array, rule: Rule, generations: int) -> tuple[Array, float]:
@@ -64,11 +69,15 @@ def classify(rule: str | Rule, seed: Seed = 0) -> Classification:
     ('complex', 'chaotic, explosive')
     """
     rule, random = Rule.of(Rule(rule).transition), generator(seed)
+    if rule.transition.reach == 1 and len({dy for _, dy in rule.transition.neighbours}) == 1:
+        raise LifeloomError(f"{rule} is one-dimensional, and classify measures soups in two")
     scale = -(-rule.transition.reach // 4)
-    boards, early = _activity(_soups(random, _BLOCKS * _BLOCK_SIDE * scale), rule, _EARLY)
+    boards, early = _activity(_soups(random, _BLOCKS * _BLOCK_SIDE * scale, rule), rule, _EARLY)
     boards, late = _activity(boards, rule, _LATE - _EARLY)
     uniform = float((boards == boards[:, :1, :1]).all(axis=(1, 2)).mean())
-    growth = float(np.median([_growth(soup, rule) for soup in _soups(random, _SEED_SIDE * scale)]))
+    growth = float(
+        np.median([_growth(soup, rule) for soup in _soups(random, _SEED_SIDE * scale, rule)])
+    )
     if late >= _BUSY:
         kind = "chaotic"
     elif early > _QUIET and uniform < 1:

@@ -156,7 +156,7 @@ class Pattern:
         """
         if not isinstance(other, Pattern):
             raise LifeloomError(f"find needs a Pattern, not {quote(other)}")
-        return analysis.find(self._cells, other._cells, isolated)
+        return analysis.find(self._cells, self._rule, other._cells, other._rule, isolated)
 
     def cells(self) -> dict[tuple[int, int], int]:
         """The state of each non-zero cell, by (x, y), row by row."""

@@ -61,7 +61,8 @@ def objects(cells: Cells, rule: Rule, generation: int) -> list[Object]:
     return Separator(surveyor).objects(surveyor.survey(points.of(cells)))
 
 
-def find(cells: Cells, wanted: Cells, isolated: bool) -> list[Match]:
+def find(cells: Cells, rule: Rule, wanted: Cells, wanted_rule: Rule, isolated: bool) -> list[Match]:
+    cells, wanted = _essentials(cells, rule)[0], _essentials(wanted, wanted_rule)[0]
     if not (box := wanted.bounds) or max(box[2:]) > limits.FOUND_SIDE:
         raise LifeloomError(
             f"the pattern to find must be from 1 to {limits.FOUND_SIDE:,} cells across"

@@ -4,6 +4,7 @@ Population only suggests when to try a proof, and with what period. A proof is a
 return exactly: the whole pattern's, those of islands that never meet, or those of a gun's core.
 """
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Callable, Iterator
@@ -11,12 +12,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from lifeloom import engines, limits
-from lifeloom.analysis import growth, identity, points
+from lifeloom.analysis import edges, growth, identity, points
 from lifeloom.analysis.identity import Identity
 from lifeloom.analysis.islands import USUAL_PERIOD, Island, Surveyor
 from lifeloom.analysis.objects import Separator, Tally, tally
-from lifeloom.analysis.orbit import Orbit, trace
+from lifeloom.analysis.orbit import trace
 from lifeloom.analysis.tracks import all_stay_apart, tracks_of
+from lifeloom.box import Box
 from lifeloom.cells import Cells, algebra
 from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
@@ -25,6 +27,9 @@ USUAL_LIMIT = 100_000  # generations
 _COMMON_PERIOD = 120  # a multiple of nearly every natural object's
 _WATCHED = {1024: 384, 16384: 4096, 65536: 16384}  # at these times, so many generations
 _MOST_WATCHED_WORK = 1 << 28  # generations times population
+_HIDDEN_PERIOD = 1024  # a glider can circle for this long and leave the population steady
+_MOST_BOARD_WORK = 1 << 38  # generations times area
+_SEAM_MARGIN = 64
 _LARGE = 1 << 18  # cells, past which a pattern that is still growing is given up
 
 
@@ -77,39 +82,49 @@ class _Inquiry:
     def _surveyor(self, time: int, longest: int = USUAL_PERIOD) -> Surveyor:
         return Surveyor(self.plane, self.first + time, longest)
 
-    def _parts(self, time: int, cells: Array, orbit: Orbit | None = None) -> tuple[Tally, ...]:
+    def _parts(self, shape: Array) -> tuple[Tally, ...]:
+        """Of a pattern that repeats, if it is several things that never affect each other."""
+        surveyor = self._surveyor(0)
+        if points.link(shape, surveyor.reach).max() == 0:
+            return ()
+        islands = surveyor.survey(shape)
+        return tally(Separator(surveyor).objects(islands)) if self._are_final(islands) else ()
+
+    def _remains_on_grid(self, time: int) -> tuple[Tally, ...]:
         surveyor = self._surveyor(time)
-        if orbit and points.link(cells, surveyor.reach).max() == 0:
-            return ()
-        islands = surveyor.survey(cells)
-        if orbit and not all(island.orbit for island in islands):
-            return ()
-        return tally(Separator(surveyor).objects(islands))
+        cells, frame = edges.with_margin(
+            points.of(self.at(time)), self.rule.grid, _SEAM_MARGIN * surveyor.reach
+        )
+        found = Separator(surveyor).objects(surveyor.survey(cells))
+        objects = [
+            each for each in found if each.period and frame.holds(Box(*each.bounds[:2], 1, 1))
+        ]
+        is_all = sum(each.population for each in objects) == self.at(time).population
+        return tally(objects) + (() if is_all else (Tally(1, None, None, "edge", None),))
 
     def as_periodic(self, longest: int) -> Identity | None:
         """If the pattern itself returns, and any edges make no difference to that."""
-        shape, x, y = points.at_origin(points.of(self.at(0)))
-        if not (orbit := trace(shape, self.plane, self.first & 1, longest)):
-            return None
-        grid, room = self.rule.grid, orbit.box.moved(x, y).grown(self.rule.transition.reach + 1)
-        is_torus = grid.kind == "T" and grid.is_plain
-        fits = room.width <= (grid.width or room.width) and room.height <= (
-            grid.height or room.height
+        grid, cells = self.rule.grid, points.of(self.at(0))
+        shape, x, y = points.at_origin(
+            cells if grid.is_infinite_plane else edges.unwrapped(cells, grid)
         )
-        rests = not (orbit.dx and grid.width) and not (orbit.dy and grid.height)
-        if fits if is_torus else rests and grid.frame(room).holds(room):
-            return identity.of_orbit(orbit, self.rule.transition, self._parts(0, shape, orbit))
-        return None
+        orbit = trace(shape, self.plane, self.first & 1, longest)
+        if not (orbit and edges.allows_drift(grid, orbit.dx, orbit.dy)):
+            return None
+        if not grid.is_infinite_plane:
+            for time, actual in zip(range(orbit.period + 1), self._following(0), strict=False):
+                expected = edges.wrapped(points.moved(orbit.at(time), x, y), grid)
+                if not np.array_equal(points.of(actual), expected):
+                    return None
+        return identity.of_orbit(orbit, self.rule.transition, self._parts(shape))
 
     def decide(self) -> Identity:
         if not self.at(0).population:
             return Identity("empty", apgcode="xs0_0", period=1, population_range=(0, 0))
-        if found := self.as_periodic(min(USUAL_PERIOD, self.limit)):
+        if found := self.as_periodic(USUAL_PERIOD):
             return found
         guess, time = None, 0
-        while time < self.limit and self.at(time).population <= max(
-            _LARGE, 2 * self.at(0).population
-        ):
+        while time < self.limit and self._is_affordable(time):
             time = min(max(2 * time, 64), self.limit)
             if not self.at(time).population:
                 return Identity(
@@ -127,6 +142,19 @@ class _Inquiry:
             guess = found or guess
         return guess or self._unproven(time)
 
+    def _board_area(self, time: int) -> int:
+        """The cells that each generation costs on a bounded grid."""
+        grid = self.rule.grid
+        return (
+            1
+            if grid.is_infinite_plane
+            else grid.frame(self.at(time).bounds or Box(0, 0, 1, 1)).area
+        )
+
+    def _is_affordable(self, time: int) -> bool:
+        is_small = self.at(time).population <= max(_LARGE, 2 * self.at(0).population)
+        return is_small and time * self._board_area(time) <= _MOST_BOARD_WORK
+
     def _unproven(self, time: int) -> Identity:
         counts = [self.at(time >> halvings).population for halvings in (3, 2, 1, 0)]
         keeps_growing = all(later > 1.5 * earlier for earlier, later in itertools.pairwise(counts))
@@ -142,9 +170,10 @@ class _Inquiry:
     def _on_grid(self, time: int) -> Identity | None:
         """Edges can turn a ship back, so the whole pattern has to return to where it was."""
         stride = 1 + self.rule.transition.alternates
-        later = itertools.islice(
-            self._following(time), stride, max(time // 4, USUAL_PERIOD), stride
+        watched = min(
+            max(time // 4, USUAL_PERIOD), (_MOST_BOARD_WORK >> 8) // self._board_area(time)
         )
+        later = itertools.islice(self._following(time), stride, watched + stride + 1, stride)
         period = next(
             (stride * n for n, cells in enumerate(later, 1) if algebra.equal(cells, self.at(time))),
             None,
@@ -155,12 +184,11 @@ class _Inquiry:
         if start == 0 and (
             orbit := trace(points.of(self.at(0)), self.rule, self.first & 1, period)
         ):
-            return identity.of_orbit(orbit, self.rule.transition, ())
+            # It is this only because of the edges, so it has no code and no symmetry of its own.
+            found = identity.of_orbit(orbit, self.rule.transition, ())
+            return dataclasses.replace(found, name=None, apgcode=None, mod=None)
         return Identity(
-            "settles",
-            period=period,
-            generation=start,
-            objects=self._parts(start, points.of(self.at(start))),
+            "settles", period=period, generation=start, objects=self._remains_on_grid(start)
         )
 
     def _on_plane(self, time: int) -> Identity | None:
@@ -176,7 +204,7 @@ class _Inquiry:
             return None
         rate = float((counts[period : 2 * period] - counts[:period]).mean()) / period
         if rate <= 0:
-            return self._as_settled(time, max(4 * period, watched)) if rate == 0 else None
+            return self._as_settled(time, max(4 * period, _HIDDEN_PERIOD)) if rate == 0 else None
         guess = Identity("grows", proven=False, period=period, rate=rate, generation=time)
         return self._as_source(time, period) or guess
 
@@ -204,7 +232,7 @@ class _Inquiry:
         if (
             start == 0
             and len({t.orbit.velocity for t in tracks}) == 1
-            and (found := self.as_periodic(min(period, self.limit)))
+            and (found := self.as_periodic(period))
         ):
             return found
         return Identity(

@@ -12,6 +12,7 @@ from lifeloom.analysis.orbit import Orbit
 from lifeloom.analysis.symmetry import symmetries
 from lifeloom.rules import Transition
 
+_LONGEST_SHOWN_CODE = 30
 _IRREGULAR_PLURALS = {"loaf": "loaves", "still life": "still lifes"}
 
 
@@ -68,9 +69,9 @@ class Identity:
                 return f"a puffer, {self.speed}. It grows without end, {trail}."
             case "grows":
                 pace = f", by {self.rate:.4g} cells a generation" if self.rate else ""
-                pace += f", with period {self.period:,}" if self.period else ""
+                pace += f", in cycles of {self.period:,}" if self.period else ""
                 return f"it seems to grow without end{pace}. This is a guess from its population."
-        return f"undecided after {self.generation:,} generations."
+        return f"undecided after {self.generation:,} generation{'s' * (self.generation != 1)}."
 
 
 def _count(number: int, noun: str) -> str:
@@ -80,14 +81,21 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {_IRREGULAR_PLURALS.get(noun, plural)}"
 
 
+def _phrase(each: Tally) -> str:
+    if each.kind == "edge":
+        return "some cells that depend on the grid's edges"
+    noun = each.name or each.kind
+    article = ("an " if noun[0].lower() in "aeiou" else "a ") * (each.count == 1)
+    phrase = article + _count(each.count, noun)
+    if each.name:
+        return phrase
+    period = f" of period {each.period:,}" if each.kind != "still life" else ""
+    return phrase + period + f" ({each.apgcode})" * (len(each.apgcode or "") <= _LONGEST_SHOWN_CODE)
+
+
 def in_words(tallies: tuple[Tally, ...]) -> str:
-    """Such as "8 blocks, a boat and an oscillator xp2_31ago"."""
-    phrases = []
-    for each in tallies:
-        noun = each.name or ("active region" if each.kind == "active" else each.kind)
-        article = ("an " if noun[0].lower() in "aeiou" else "a ") * (each.count == 1)
-        code = f" {each.apgcode}" if each.apgcode and not each.name else ""
-        phrases.append(article + _count(each.count, noun) + code)
+    """Such as "8 blocks, a boat and an oscillator of period 2 (xp2_31ago)"."""
+    phrases = list(map(_phrase, tallies))
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 

@@ -50,7 +50,8 @@ class Tally:
     count: int
     apgcode: str | None
     name: str | None
-    kind: str
+    kind: str  # an object's, or "edge" for whatever only a grid's edges keep as it is
+    period: int | None
 
 
 def kind_of(orbit: Orbit) -> str:
@@ -61,7 +62,7 @@ def kind_of(orbit: Orbit) -> str:
 
 def tally(objects: Iterable[Object]) -> tuple[Tally, ...]:
     """The commonest first."""
-    counts = Counter((each.apgcode, each.name, each.kind) for each in objects)
+    counts = Counter((each.apgcode, each.name, each.kind, each.period) for each in objects)
     tallies = (Tally(count, *key) for key, count in counts.items())
     return tuple(sorted(tallies, key=lambda t: (-t.count, t.name or "~", t.apgcode or "")))
 

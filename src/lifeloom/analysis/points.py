@@ -47,6 +47,11 @@ def bounds(points: Array) -> Box:
     return Box(left, top, right + 1 - left, bottom + 1 - top)
 
 
+def within(points: Array, box: Box) -> Array:
+    x, y = points[:, 0], points[:, 1]
+    return points[(x >= box.x) & (x < box.right) & (y >= box.y) & (y < box.bottom)]
+
+
 def at_origin(points: Array) -> tuple[Array, int, int]:
     """The points moved so that their bounds start at (0, 0), and where those did start."""
     x, y = int(points[:, 0].min()), int(points[0, 1])

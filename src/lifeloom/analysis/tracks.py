@@ -75,13 +75,7 @@ def stay_apart(first: Track, second: Track, since: int, distance: int) -> bool:
         return False
     for time in times:
         small, large = sorted((first.at(time), second.at(time)), key=len)
-        box = points.bounds(small).grown(distance)
-        near = large[
-            (large[:, 0] >= box.x)
-            & (large[:, 0] < box.right)
-            & (large[:, 1] >= box.y)
-            & (large[:, 1] < box.bottom)
-        ]
+        near = points.within(large, points.bounds(small).grown(distance))
         owners = np.arange(2).repeat([len(small), len(near)])
         if len(near) and points.link(np.concatenate([small, near]), distance, owners)[1] == 0:
             return False

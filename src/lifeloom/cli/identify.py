@@ -36,19 +36,19 @@ def identify(
 
 def _details(found: "Identity") -> dict[str, str]:
     details = {}
-    if found.mod and found.population_range:
+    if found.population_range and found.kind != "empty":
         low, high = found.population_range
         details["cells"] = f"{low:,} to {high:,}" if low < high else f"{low:,}"
         if found.heat:
             details["period"] = f"{found.period:,}"
-            details["mod"] = (
-                f"{found.mod:,} (generations until it returns, perhaps turned or mirrored)"
-            )
+            if found.mod:
+                details["mod"] = f"{found.mod:,} (generations until it returns, perhaps turned)"
             details["heat"] = f"{found.heat:.4g} (cells that change in a generation, on average)"
         if found.rotor:
             rotor, stator = f"{found.rotor:,} cells change", f"{found.stator:,} never do"
             details["volatility"] = f"{found.volatility:.2g} (rotor: {rotor}; stator: {stator})"
-        details["apgcode"] = str(found.apgcode)
+        if found.apgcode:
+            details["apgcode"] = found.apgcode
     elif found.proven and found.rate:
         details["growth"] = f"{found.rate:.4g} cells a generation"
     return details

@@ -4,7 +4,6 @@ The rectangle is a bounded grid. Along an unbounded axis it is the pattern's ext
 that is renewed before the pattern can cross it.
 """
 
-
 import numpy as np
 
 from lifeloom.box import Box

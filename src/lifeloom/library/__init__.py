@@ -7,7 +7,9 @@
 import csv
 import difflib
 import functools
+import re
 from dataclasses import dataclass, field
+from fractions import Fraction
 from importlib import resources
 
 from lifeloom import formats
@@ -131,6 +133,15 @@ def _words(text: str) -> set[str]:
     return {simplified(word).removesuffix("s") for word in text.replace("-", " ").split()} - {""}
 
 
+def _reduced(speed: str) -> str:
+    """In lowest terms, as the entries have it: 2c/4 is c/2."""
+    speed = " ".join(speed.lower().split())
+    if not (match := re.fullmatch(r"([1-9]\d{0,8})?c/([1-9]\d{0,8})(.*)", speed)):
+        return speed
+    cells, generations = Fraction(int(match[1] or 1), int(match[2])).as_integer_ratio()
+    return f"{cells if cells > 1 else ''}c/{generations}".removesuffix("/1") + match[3]
+
+
 def search(
     words: str = "", *, kind: str | None = None, period: int | None = None, speed: str | None = None
 ) -> list[Entry]:
@@ -140,7 +151,7 @@ def search(
     """
     if kind is not None and kind not in KINDS:
         raise LifeloomError(f"there is no kind {quote(kind)}; choose from {', '.join(KINDS)}")
-    wanted, exact = _words(words), lookup(words)
+    wanted, exact = _words(words) or set(words.split()), lookup(words)
     ranked: list[tuple[bool, bool, int, int, Entry]] = []
     for entry in entries():
         names = _words(" ".join([entry.name, *entry.aliases]))
@@ -154,7 +165,10 @@ def search(
         is_worded = entry is exact or wanted <= names | _words(
             " ".join([*facts, entry.description])
         )
-        is_fast = speed is None or speed in (entry.speed, (entry.speed or "").partition(" ")[0])
+        is_fast = speed is None or _reduced(speed) in (
+            entry.speed,
+            (entry.speed or "").partition(" ")[0],
+        )
         if (
             is_worded
             and is_fast
