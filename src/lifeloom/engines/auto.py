@@ -26,14 +26,16 @@ Kind = TypeVar("Kind", Tiles, HashLife)
 SHORT_RUN = 16  # generations that do not repay laying out tiles
 _MEASURED_RUN = 48
 _TRIAL_SHARE = 0.05
-_EARLY_SHARE, _EARLY_SECONDS = 0.25, 4e-3  # regular patterns repay a brief trial many times over
+_EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial many times over
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
 # Guesses, for when nothing has run long enough to be timed.
 _SHORTEST_TIMING = 5e-4
-_SECONDS_A_TILE_GATE = 0.55e-9  # for one generation
+_SECONDS_A_TILE_GATE = 0.65e-9  # for one generation
+_TILES_A_THREAD = 500
+_TILES_TO_COME = 16  # tiny patterns tend to grow
 _SECONDS_A_SWITCH, _SECONDS_A_LEAF_SWITCHED = 1.5e-4, 3e-7
 
 
@@ -73,7 +75,7 @@ class Auto(Engine):
             leaf_kernel(self.rule.transition)
             tile_kernels(self.rule.transition)
             self._leaves = self.snapshot().leaf_count + 1
-            self._tiles_rate = self._guessed_rate(self._leaves)
+            self._tiles_rate = self._guessed_rate(self._leaves + _TILES_TO_COME)
         is_tree = not isinstance(self._engine, Tiles) and isinstance(self.snapshot(), Tree)
         wants_hashlife, loss = is_tree or self._is_worth_a_trial(), 0.0
         try:
@@ -87,7 +89,8 @@ class Auto(Engine):
             self.generation = (self._engine or self).generation
 
     def _guessed_rate(self, tiles: int) -> float:
-        return tiles * _SECONDS_A_TILE_GATE * self.rule.transition.cost
+        sharing = min(self.budget.threads, 1 + tiles // _TILES_A_THREAD)
+        return tiles * _SECONDS_A_TILE_GATE * self.rule.transition.cost / sharing
 
     def _tiles_seconds(self, generations: int) -> float:
         return min(generations, _FAR) * self._tiles_rate if generations else 0.0
@@ -138,14 +141,16 @@ class Auto(Engine):
         began = checked = work_clock()
         hashlife = self._start(HashLife)
         self._leaves = hashlife.snapshot().leaf_count + 1
-        loss, measured = 0.0, 0.0
+        loss, measured, usual = 0.0, 0.0, self._switch_seconds()
         for _ in hashlife.run(self._target - self.generation):
             now = work_clock()
-            loss += now - checked
+            # One long pause, most likely for fresh memory, says nothing of the pattern.
+            loss += min(now - checked, 2 * usual)
+            usual = max(usual / 2, now - checked, _SECONDS_A_SWITCH)
             if gained := hashlife.generation - self.generation:
                 self._engine, self.generation = hashlife, hashlife.generation
                 before, self._leaves = self._leaves, hashlife.snapshot().leaf_count + 1
-                self._tiles_rate *= self._leaves / before
+                self._tiles_rate *= (self._leaves + _TILES_TO_COME) / (before + _TILES_TO_COME)
                 loss = max(loss - self._tiles_seconds(gained), 0)
             at_stake = self._tiles_seconds(hashlife.stride) + self._switch_seconds()
             if loss > self._allowance() + at_stake:

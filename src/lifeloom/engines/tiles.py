@@ -28,7 +28,7 @@ from lifeloom.rules import Rule
 
 _WORK_A_YIELD = 1 << 21  # visits times gates
 _MOST_PASSES = 1 << 20
-_WORK_A_THREAD = 500  # in a pass: with less, meeting after it costs more than the thread gives
+_WORK_A_THREAD = 1000  # in a pass: with less, meeting after it costs more than the thread gives
 _SPARE_TILES = 2048
 
 
