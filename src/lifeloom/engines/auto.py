@@ -29,6 +29,7 @@ _TRIAL_SHARE = 0.05
 _EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial many times over
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
+_LONGEST_PAUSE = 5e-3
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
 # Guesses, for when nothing has run long enough to be timed.
@@ -141,19 +142,18 @@ class Auto(Engine):
         began = checked = work_clock()
         hashlife = self._start(HashLife)
         self._leaves = hashlife.snapshot().leaf_count + 1
-        loss, measured, usual = 0.0, 0.0, self._switch_seconds()
+        loss = measured = pause = 0.0
         for _ in hashlife.run(self._target - self.generation):
             now = work_clock()
-            # One long pause, most likely for fresh memory, says nothing of the pattern.
-            loss += min(now - checked, 2 * usual)
-            usual = max(usual / 2, now - checked, _SECONDS_A_SWITCH)
+            # One pause, most likely for fresh memory, says nothing of the pattern.
+            loss, pause = loss + now - checked, max(pause, min(now - checked, _LONGEST_PAUSE))
             if gained := hashlife.generation - self.generation:
                 self._engine, self.generation = hashlife, hashlife.generation
                 before, self._leaves = self._leaves, hashlife.snapshot().leaf_count + 1
                 self._tiles_rate *= (self._leaves + _TILES_TO_COME) / (before + _TILES_TO_COME)
                 loss = max(loss - self._tiles_seconds(gained), 0)
             at_stake = self._tiles_seconds(hashlife.stride) + self._switch_seconds()
-            if loss > self._allowance() + at_stake:
+            if loss - pause > self._allowance() + at_stake:
                 return loss
             measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
             if now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring):

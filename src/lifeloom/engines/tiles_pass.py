@@ -37,7 +37,7 @@ from lifeloom.native.instructions import address, call, copy
 from lifeloom.native.jit import Array, compiled, helper, wide
 from lifeloom.native.team import lock, meet, team_size, unlock
 
-LINKS, QUEUED = 8, 3
+LINKS, QUEUED = 16, 3  # only eight are used: a tile has a cache line, so that threads share none
 
 # `state` holds these, and then a cache line for each member on each side.
 SIDE_READ, AWAKE, PASSES_DONE, SIDE_WORDS = range(4)
@@ -58,7 +58,7 @@ def _row_word(y: int) -> int:
 def _link(links: Array, places: Array, table: Array, tile: int) -> None:
     for link in range(LINKS):
         links[tile * LINKS + link] = 0
-    for link in range(LINKS):
+    for link in range(8):
         if link % 4 != QUEUED:
             toward = 1 - 2 * (link // 4)
             x = places[2 * tile] + toward * (link % 4 != 1)
