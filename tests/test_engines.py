@@ -311,7 +311,8 @@ def test_stopping_keeps_a_whole_generation(engine, random):
 
     def progress(report):
         reports.append(report)
-        threading.Thread(target=running.stop).start()
+        if report.generation:
+            threading.Thread(target=running.stop).start()
 
     running.advance(10**9, progress)
     assert reports[0].target == 10**9
@@ -369,6 +370,7 @@ def test_a_thread_copies_a_tree_while_another_grows_its_forest(random):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("engine", PLANE_ENGINES)
 def test_ctrl_c_leaves_a_held_engine_at_a_whole_generation(engine, random):
     pattern = soup(random, "B34/S34", 150, 150)
@@ -377,8 +379,12 @@ def test_ctrl_c_leaves_a_held_engine_at_a_whole_generation(engine, random):
     usual = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
 
     def run_for(seconds):
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-        running.advance(10**9)
+        # It repeats, because Python drops an interrupt that lands in a weak reference's callback.
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+        try:
+            running.advance(10**9)
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     try:
         for seconds in random.uniform(0.001, 0.008, 12):

@@ -65,20 +65,21 @@ class _Selection:
         return ids[self.marks[ids] == turns]
 
     def add_reused(self, most_bytes: int) -> Work[None]:
-        """Results that were of use twice are likely to be so again. The newest come first."""
-        forest, parts = self.forest, []
+        """Results that were of use twice are likely to be so again. The largest cost the most."""
+        forest, by_level = self.forest, defaultdict(list)
         for part in chunks(forest.table.size, 16 * _CHUNK):
             found = np.empty((part.stop - part.start) // 2, np.uint32)
-            parts.append(found[: reused_nodes(forest.words, forest.table[part], found)].copy())
+            found = found[: reused_nodes(forest.words, forest.table[part], found)]
+            levels = (forest.nodes[found, STAMP] - REUSED) >> LEVEL_SHIFT
+            for level in np.unique(levels).tolist():
+                by_level[level].append(found[levels == level])
             yield
-        reused = np.sort(np.concatenate(parts))[::-1]
-        for part in chunks(reused.size, most_bytes // _BYTES_A_TRIED_NODE + 1):
-            if self.size >= most_bytes:
-                break
-            levels = (forest.nodes[reused[part], STAMP] & REUSED - 1) >> LEVEL_SHIFT
-            yield from self.add(
-                [(int(k), reused[part][levels == k]) for k in np.unique(levels)], True
-            )
+        for level in sorted(by_level, reverse=True):
+            reused = np.concatenate(by_level[level])
+            for part in chunks(reused.size, min(most_bytes // _BYTES_A_TRIED_NODE + 1, _CHUNK)):
+                if self.size >= most_bytes:
+                    return
+                yield from self.add([(level, reused[part])], True)
 
     def copy(self, with_memo: bool) -> Work[tuple[Forest, Array]]:
         """The new forest, and an array that maps old ids to the new."""
