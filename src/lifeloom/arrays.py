@@ -7,7 +7,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifeloom import limits
+from lifeloom.cells.bitmap import check_array_size
 from lifeloom.engines import Budget
 from lifeloom.engines.batch import Batch, Behaviour
 from lifeloom.errors import LifeloomError
@@ -115,8 +115,8 @@ def evolve(
     rules = [each.transition.literal if isinstance(each, Rule) else each for each in given]
     states = _checked_boards(boards, rules, is_one_rule)
     generations = whole(generations, "the number of generations", 0 if previous is None else None)
-    if history and (abs(generations) + 1) * max(states.size, 1) > limits.ARRAY_CELLS:
-        raise LifeloomError("an array is limited to 2^33 cells; ask for a shorter history")
+    if history:
+        check_array_size((abs(generations) + 1) * max(states.size, 1), "a shorter history")
     chance = probability(update_probability, "update_probability")
     is_random = chance < 1 or any(isinstance(each, Stochastic) for each in rules)
     batch = Batch(

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifeloom import limits
+from lifeloom.cells.bitmap import check_array_size
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array, compiled
 from lifeloom.numerals import whole
@@ -40,8 +40,7 @@ def elementary(n: int, row: ArrayLike, generations: int, edges: str = "wrap") ->
         raise LifeloomError("the rule number must be from 0 to 255")
     first, generations = as_states(row, 2, (1,)), whole(generations, "the number of generations", 0)
     wrap = int(wraps(edges))
-    if (generations + 1) * max(first.size, 1) > limits.ARRAY_CELLS:
-        raise LifeloomError("an array is limited to 2^33 cells; ask for fewer generations")
+    check_array_size((generations + 1) * max(first.size, 1), "fewer generations")
     rows = np.empty((generations + 1, first.size), np.uint8)
     rows[0] = first
     if first.size:

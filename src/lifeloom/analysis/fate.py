@@ -16,7 +16,7 @@ from lifeloom.analysis import edges, growth, identity, points
 from lifeloom.analysis.identity import Identity
 from lifeloom.analysis.islands import USUAL_PERIOD, Island, Surveyor
 from lifeloom.analysis.objects import Separator, Tally, tally
-from lifeloom.analysis.orbit import trace
+from lifeloom.analysis.orbit import single_steps, trace
 from lifeloom.analysis.tracks import all_stay_apart, tracks_of
 from lifeloom.box import Box
 from lifeloom.cells import Cells, algebra
@@ -55,21 +55,16 @@ class _Inquiry:
     def at(self, time: int) -> Cells:
         if time not in self.known:
             earlier = max(known for known in self.known if known < time)
-            engine = self._engine(earlier, time - earlier)
-            engine.advance(time - earlier)
+            cells, gap = self.known[earlier], time - earlier
+            engine = engines.start(
+                "auto", self.rule, cells, self.first + earlier, engines.Budget(), gap
+            )
+            engine.advance(gap)
             self.known[time] = engine.snapshot()
         return self.known[time]
 
-    def _engine(self, time: int, generations: int) -> engines.Engine:
-        return engines.start(
-            "auto", self.rule, self.at(time), self.first + time, engines.Budget(), generations
-        )
-
     def _following(self, time: int) -> Iterator[Cells]:
-        engine = self._engine(time, 1)
-        while True:
-            yield engine.snapshot()
-            engine.advance(1)
+        return single_steps(self.at(time), self.rule, self.first + time)
 
     def _first_time(self, holds: Callable[[int], bool], high: int) -> int:
         """When something began that holds at `high` and ever after."""
@@ -135,9 +130,7 @@ class _Inquiry:
             found = (
                 self._on_plane(time) if self.rule.grid.is_infinite_plane else self._on_grid(time)
             )
-            if found and found.proven:
-                return found
-            if found and guess:
+            if found and (found.proven or guess):  # a second guess ends the search
                 return found
             guess = found or guess
         return guess or self._unproven(time)

@@ -1,5 +1,6 @@
 """The generations of a small pattern, up to its exact return."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,6 +11,7 @@ import numpy as np
 from lifeloom import engines
 from lifeloom.analysis import dish, points
 from lifeloom.box import Box
+from lifeloom.cells import Cells
 from lifeloom.kernels.sweep import sweep_kernel
 from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
@@ -65,19 +67,20 @@ class Orbit:
         return points.bounds(self.envelope)
 
 
-def _by_engine(shape: Array, rule: Rule, generation: int) -> Iterator[Array]:
-    cells = points.to_cells(shape, rule.transition.planes)
-    engine = engines.start("auto", rule, cells, generation, engines.Budget())
+def single_steps(cells: Cells, rule: Rule, generation: int) -> Iterator[Cells]:
+    """These cells, and each generation after them."""
+    engine = engines.start("auto", rule, cells, generation, engines.Budget(), 1)
     while True:
+        yield engine.snapshot()
         engine.advance(1)
-        yield points.of(engine.snapshot())
 
 
 def _phases_by_engine(
     shape: Array, rule: Rule, parity: int, last: int
 ) -> tuple[Array, Array, bool]:
     phases, size, recurred = [shape], len(shape), False
-    for time, cells in zip(range(1, last + 1), _by_engine(shape, rule, parity), strict=False):
+    steps = single_steps(points.to_cells(shape, rule.transition.planes), rule, parity)
+    for time, cells in enumerate(map(points.of, itertools.islice(steps, 1, last + 1)), 1):
         phases.append(cells)
         size += len(cells)
         if len(cells) == len(shape) and not time & rule.transition.alternates:

@@ -129,8 +129,12 @@ class Bitmap(Cells):
         return Mosaic(self.box.x, self.box.y, np.column_stack([xs + left, ys + top]), bits)
 
 
+def check_array_size(cells: int, remedy: str) -> None:
+    if cells > limits.ARRAY_CELLS:
+        raise LifeloomError(f"an array is limited to 2^33 cells; ask for {remedy}")
+
+
 def to_array(cells: Cells, window: Box) -> Array:
     """The states in a window, one byte a cell."""
-    if max(window.area, window.width, window.height) > limits.ARRAY_CELLS:
-        raise LifeloomError("an array is limited to 2^33 cells; ask for a smaller window")
+    check_array_size(max(window.area, window.width, window.height), "a smaller window")
     return Bitmap.of(cells, window).to_array()

@@ -25,12 +25,14 @@ def read(source: Source) -> Document:
         elif text.startswith("#D"):
             comments.append(text[2:].removeprefix(" "))
     at, game = settings.get("GAME", (0, "Life"))
-    if game.lower() not in _GAMES and "GOLLY" not in settings:
+    has_known_spelling = game.lower() in _GAMES
+    keys = ("GOLLY", "RULE") if has_known_spelling else ("GOLLY",)
+    named = [settings[key] for key in keys if key in settings]
+    if not (named or has_known_spelling):
         raise source.error(
             at, f"the MCell game {quote(game)} needs a #GOLLY line that names its rule"
         )
-    keys = ("GOLLY", "RULE") if game.lower() in _GAMES else ("GOLLY",)
-    position, spelling = min((settings[key] for key in keys if key in settings), default=(0, ""))
+    position, spelling = min(named, default=(0, ""))  # the first in the file
     if "BOARD" in settings and ":" not in spelling:
         with source.at(settings["BOARD"][0]):
             if not (

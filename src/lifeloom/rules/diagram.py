@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lifeloom.rules.circuit import FALSE, TRUE, Circuit, Signal
-from lifeloom.rules.synthesis import synthesise
+from lifeloom.rules.synthesis import binary, synthesise
 from lifeloom.rules.transition import Colours, Offsets, Transition
 
 Layer = list[tuple[int, ...]]
@@ -40,7 +40,7 @@ class Diagram(Transition):
         @functools.cache
         def is_among(dx: int, states: tuple[int, ...]) -> Signal:
             def outcome(*bits: int) -> bool | None:
-                state = int("".join(map(str, bits)), 2)
+                state = binary(bits)
                 return state in states if state < self.states else None
 
             return synthesise(

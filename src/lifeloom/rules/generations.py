@@ -8,7 +8,7 @@ import numpy as np
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.rules.circuit import Circuit, Signal
-from lifeloom.rules.synthesis import synthesise
+from lifeloom.rules.synthesis import binary, synthesise
 from lifeloom.rules.transition import Derived, TwoState
 
 
@@ -40,7 +40,7 @@ class Generations(Derived):
             )
 
         def outcome(plane: int, lives: int, *bits: int) -> bool | None:
-            state = sum(bit << place for place, bit in enumerate(reversed(bits)))
+            state = binary(bits)
             if state >= self.states:
                 return None
             return bool((1 if state < 2 and lives else self._aged(state)) >> plane & 1)

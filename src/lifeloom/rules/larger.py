@@ -19,7 +19,7 @@ from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array, compiled
 from lifeloom.rules.circuit import Circuit, Neighbours, Signal
 from lifeloom.rules.generations import Generations
-from lifeloom.rules.synthesis import synthesise
+from lifeloom.rules.synthesis import binary, synthesise
 from lifeloom.rules.transition import Offsets, Transition, TwoState
 
 Spans = list[tuple[int, int]]  # of counts, both ends included
@@ -127,7 +127,7 @@ class Larger(TwoState):
             return circuit.add(*parts)[: (height * (2 * half + 1)).bit_length()]
 
         def outcome(state: int, *bits: int) -> bool | None:
-            count = int("".join(map(str, bits)), 2)
+            count = binary(bits)
             return bool(self.outcomes[count, state]) if state <= count < self.size + state else None
 
         parts = (

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from lifeloom.errors import LifeloomError
 from lifeloom.rules.circuit import Circuit, Neighbours, Signal
-from lifeloom.rules.synthesis import synthesise
+from lifeloom.rules.synthesis import binary, synthesise
 from lifeloom.rules.transition import HEXAGONAL, MOORE, VON_NEUMANN, Offsets, TwoState
 
 _MAP_NEIGHBOURS = {86: MOORE, 22: HEXAGONAL, 6: VON_NEUMANN}
@@ -43,7 +43,7 @@ def parse_map(code: str) -> Lookup:
     middle = len(neighbours) // 2
 
     def outcome(state: int, around: tuple[int, ...]) -> int:
-        case = int("".join(map(str, (*around[:middle], state, *around[middle:]))), 2)
+        case = binary((*around[:middle], state, *around[middle:]))
         return table[case // 8] >> 7 - case % 8 & 1
 
     return Lookup("MAP" + base64.b64encode(table).decode().rstrip("="), neighbours, outcome)

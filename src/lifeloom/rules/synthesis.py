@@ -97,6 +97,11 @@ class _Search:
         return self.wires[-1]
 
 
+def binary(bits: Iterable[int]) -> int:
+    """The number with these bits, highest first."""
+    return functools.reduce(lambda number, bit: 2 * number + bit, bits, 0)
+
+
 def synthesise(
     circuit: Circuit,
     inputs: Sequence[Signal],

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from lifeloom.rules.circuit import MAJORITY, PARITY, Circuit, Neighbours, Signal
-from lifeloom.rules.synthesis import synthesise
+from lifeloom.rules.synthesis import binary, synthesise
 from lifeloom.rules.transition import MOORE, Offsets, TwoState
 
 _ORDERS = [(a, b, *({0, 1, 2, 3, 4} - {a, b})) for a, b in itertools.permutations(range(5), 2)]
@@ -29,7 +29,7 @@ class Totalistic(TwoState):
             return synthesise(
                 circuit,
                 [centre, *count],
-                lambda c, *bits: self._outcome(c, sum(bit << i for i, bit in enumerate(bits))),
+                lambda c, *bits: self._outcome(c, binary(reversed(bits))),
             )
 
         ones, twos = gate(PARITY, west, centre, east), gate(MAJORITY, west, centre, east)
