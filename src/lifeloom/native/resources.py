@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 from numpy.typing import DTypeLike
 
 from lifeloom.native.jit import Array
@@ -57,8 +58,6 @@ def _numbers(folder: Path, *names: str) -> list[int]:
 
 def available_memory() -> int:
     """The bytes that this process can still take, within container limits and rlimits."""
-    import psutil  # small runs never ask, and start sooner without it
-
     room = [psutil.virtual_memory().available]
     for folder in _cgroups():
         version_2 = _numbers(folder, "memory.max", "memory.current")
