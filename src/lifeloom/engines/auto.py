@@ -29,6 +29,7 @@ _TRIAL_SHARE = 0.05
 _EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial many times over
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
+_CLEAR_LEAD = 100  # with HashLife this many times ahead, tiles are not worth measuring
 _LONGEST_PAUSE = 5e-3
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
@@ -142,7 +143,7 @@ class Auto(Engine):
         began = checked = work_clock()
         hashlife = self._start(HashLife)
         self._leaves = hashlife.snapshot().leaf_count + 1
-        loss = measured = pause = 0.0
+        first, loss, measured, pause = self.generation, 0.0, 0.0, 0.0
         for _ in hashlife.run(self._target - self.generation):
             now = work_clock()
             # One pause, most likely for fresh memory, says nothing of the pattern.
@@ -156,7 +157,9 @@ class Auto(Engine):
             if loss - pause > self._allowance() + at_stake:
                 return loss
             measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
-            if now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring):
+            is_due = now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring)
+            is_close = self._tiles_seconds(self.generation - first) < _CLEAR_LEAD * (now - began)
+            if is_due and is_close:
                 yield from self._measure_tiles()
                 measured = work_clock() - began
             yield
