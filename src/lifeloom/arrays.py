@@ -1,6 +1,7 @@
-"""`evolve`: NumPy arrays in, NumPy arrays out."""
+"""`evolve`: arrays in, arrays out."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -10,16 +11,27 @@ from numpy.typing import ArrayLike, NDArray
 from lifeloom.cells.bitmap import check_array_size
 from lifeloom.engines import Budget
 from lifeloom.engines.batch import Batch, Behaviour
-from lifeloom.errors import LifeloomError
+from lifeloom.engines.gpu import Gpu
+from lifeloom.errors import LifeloomError, quote
 from lifeloom.native.jit import Array
 from lifeloom.numerals import whole
 from lifeloom.rules import Grid, Rule
 from lifeloom.rules.variations import Stochastic, probability
-from lifeloom.states import Seed, as_states, generator, wraps
+from lifeloom.states import Seed, as_states, check_shape, generator, wraps
 
 AnyRule = str | Rule | Stochastic
 
 _grid = functools.lru_cache(64)(Grid)
+_CUDA_DEVICES = 2, 13  # DLPack's numbers for a card's own memory, and for managed memory
+
+
+def _check_room(rule: Behaviour, shape: tuple[int, ...]) -> None:
+    if rule.reach > 1 and 0 < min(shape[-2:]) < (side := 2 * rule.reach):
+        raise LifeloomError(f"a range of {rule.reach} needs boards of at least {side}x{side}")
+
+
+def _check_history(generations: int, shape: tuple[int, ...]) -> None:
+    check_array_size((abs(generations) + 1) * max(math.prod(shape), 1), "a shorter history")
 
 
 def _checked_boards(boards: ArrayLike, rules: list[Behaviour], is_one_rule: bool) -> Array:
@@ -31,8 +43,7 @@ def _checked_boards(boards: ArrayLike, rules: list[Behaviour], is_one_rule: bool
     for index, rule in enumerate(rules):
         if rule.states < most_states:
             as_states(batch[index], rule.states, (2,))
-        if rule.reach > 1 and 0 < min(batch.shape[1:]) < (side := 2 * rule.reach):
-            raise LifeloomError(f"a range of {rule.reach} needs boards of at least {side}x{side}")
+        _check_room(rule, batch.shape)
     return states
 
 
@@ -49,11 +60,48 @@ def _choose_grid(rules: list[Rule | Stochastic], edges: str, height: int, width:
     return named.pop() if named else usual
 
 
+def _result_type(given: np.dtype[Any], state_count: int) -> np.dtype[Any]:
+    """The user's dtype, if that can hold every state."""
+    is_roomy = given.kind in "biu" and state_count <= {"?": 2, "b": 128}.get(given.char, 256)
+    return given if is_roomy else np.dtype(np.uint8)
+
+
 def _like(frames: Array, dtype: np.dtype[Any], state_count: int) -> Array:
-    """In the user's dtype, if that can hold every state."""
-    if dtype.kind not in "biu" or state_count > {"?": 2, "b": 128}.get(dtype.char, 256):
-        return frames
+    dtype = _result_type(dtype, state_count)
     return frames.view(dtype) if dtype.itemsize == 1 else frames.astype(dtype)
+
+
+def _is_on_gpu(boards: Any) -> bool:
+    return hasattr(boards, "__dlpack_device__") and boards.__dlpack_device__()[0] in _CUDA_DEVICES
+
+
+def _uses_gpu(engine: str, boards: object) -> bool:
+    if engine not in ("auto", "board", "gpu"):
+        raise LifeloomError(f"evolve's engine must be auto, board or gpu, not {quote(engine)}")
+    is_there = _is_on_gpu(boards)
+    if is_there and engine == "board":
+        raise LifeloomError("the boards are on the GPU; the board engine needs a NumPy array")
+    return is_there or engine == "gpu"
+
+
+def _evolve_on_gpu(boards: Any, generations: int, rule: Rule, edges: str, history: bool) -> Any:
+    from lifeloom.engines.gpu import exchange
+
+    is_there = _is_on_gpu(boards)
+    cells: Any = (
+        exchange.DeviceArray(boards) if is_there else as_states(boards, rule.states, (2, 3))
+    )
+    check_shape(cells.shape, (2, 3))
+    _check_room(rule.transition, cells.shape)
+    if history:
+        _check_history(generations, cells.shape)
+    rule = Rule.of(rule.transition, _choose_grid([rule], edges, *cells.shape[-2:]))
+    if math.prod(cells.shape):
+        Gpu.check(rule)
+    if is_there:
+        return cells.evolve(rule, generations, history, _result_type(cells.dtype, rule.states))
+    frames = exchange.evolve_on_host(cells, rule, generations, history)
+    return _like(frames if history else frames[0], np.asarray(boards).dtype, rule.states)
 
 
 @overload
@@ -68,6 +116,7 @@ def evolve(
     seed: Seed = ...,
     previous: None = ...,
     threads: int | None = ...,
+    engine: str = ...,
 ) -> NDArray[Any]: ...
 @overload
 def evolve(
@@ -79,6 +128,7 @@ def evolve(
     history: bool = ...,
     previous: ArrayLike,
     threads: int | None = ...,
+    engine: str = ...,
 ) -> tuple[NDArray[Any], NDArray[Any]]: ...
 def evolve(
     boards: ArrayLike,
@@ -91,6 +141,7 @@ def evolve(
     seed: Seed = None,
     previous: ArrayLike | None = None,
     threads: int | None = None,
+    engine: str = "auto",
 ) -> NDArray[Any] | tuple[NDArray[Any], NDArray[Any]]:
     """Advance one board, shaped (height, width), or a batch, shaped (count, height, width).
 
@@ -103,6 +154,8 @@ def evolve(
         seed: for `Stochastic` rules and `update_probability`.
         previous: the generation before `boards`, for a second-order run. The result is then the
             pair (boards, previous), and `generations` may be negative.
+        engine: "board" for the CPU, or "gpu". "auto" works where the boards are. CuPy arrays and
+            PyTorch tensors on a GPU stay there, and the result is of their kind.
 
     >>> blinker = np.zeros((5, 5), bool)
     >>> blinker[2, 1:4] = True
@@ -113,11 +166,18 @@ def evolve(
     texts: Any = [rule] if is_one_rule else rule
     given = [each if isinstance(each, Stochastic) else Rule(each) for each in texts]
     rules = [each.transition.literal if isinstance(each, Rule) else each for each in given]
-    states = _checked_boards(boards, rules, is_one_rule)
     generations = whole(generations, "the number of generations", 0 if previous is None else None)
-    if history:
-        check_array_size((abs(generations) + 1) * max(states.size, 1), "a shorter history")
     chance = probability(update_probability, "update_probability")
+    if _uses_gpu(engine, boards):
+        if not (is_one_rule and isinstance(given[0], Rule) and chance == 1 and previous is None):
+            raise LifeloomError(
+                "the gpu engine takes one rule for all the boards, with no randomness and no "
+                "`previous`"
+            )
+        return _evolve_on_gpu(boards, generations, given[0], edges, history)
+    states = _checked_boards(boards, rules, is_one_rule)
+    if history:
+        _check_history(generations, states.shape)
     is_random = chance < 1 or any(isinstance(each, Stochastic) for each in rules)
     batch = Batch(
         grid=_choose_grid(given, edges, *states.shape[-2:]),

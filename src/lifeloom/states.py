@@ -24,15 +24,19 @@ def wraps(edges: str) -> bool:
     return edges == "wrap"
 
 
+def check_shape(shape: tuple[int, ...], dimensions: tuple[int, ...]) -> None:
+    if len(shape) not in dimensions:
+        shapes = " or ".join(_SHAPES[count] for count in dimensions)
+        raise LifeloomError(f"the array must be shaped {shapes}, not {shape}")
+
+
 def as_states(given: ArrayLike, states: int, dimensions: tuple[int, ...]) -> Array:
     """A user's array as contiguous uint8, checked. It may be their memory: do not write to it."""
     try:
         array = np.asarray(given)
     except ValueError:
         raise LifeloomError("the rows of an array must all have the same length") from None
-    if array.ndim not in dimensions:
-        shapes = " or ".join(_SHAPES[count] for count in dimensions)
-        raise LifeloomError(f"the array must be shaped {shapes}, not {array.shape}")
+    check_shape(array.shape, dimensions)
     kind = array.dtype.kind
     if kind not in "biu" and array.size:
         raise LifeloomError(

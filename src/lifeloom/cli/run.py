@@ -45,7 +45,7 @@ def run(
         ),
     ] = None,
     engine: Annotated[
-        str, Option(metavar="E", help="auto, tiles, hashlife, board or reference.")
+        str, Option(metavar="E", help="auto, tiles, hashlife, board, gpu or reference.")
     ] = "auto",
     threads: Annotated[
         str | None, Option(metavar="N", help="At most this many.  [default: every core]")

@@ -4,6 +4,7 @@ from lifeloom.cells import Cells
 from lifeloom.engines.auto import SHORT_RUN, Auto
 from lifeloom.engines.base import Budget, Engine, OverBudgetError
 from lifeloom.engines.board import Board
+from lifeloom.engines.gpu import Gpu
 from lifeloom.engines.hashlife import HashLife
 from lifeloom.engines.reference import Reference
 from lifeloom.engines.tiles import Tiles
@@ -13,7 +14,7 @@ from lifeloom.rules import Rule
 
 __all__ = ["Budget", "Engine", "OverBudgetError", "start"]
 
-_ENGINES = {kind.name: kind for kind in (Auto, Tiles, HashLife, Board, Reference)}
+_ENGINES = {kind.name: kind for kind in (Auto, Tiles, HashLife, Board, Gpu, Reference)}
 
 
 def start(

@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, algebra, bitmap, density
@@ -41,9 +41,22 @@ class Budget:
     def allows(self, size: int) -> bool:
         return (self._memory is None and size < _TRIFLING_BYTES) or size <= self.memory
 
+    def require_board(self, size: int) -> None:
+        if not self.allows(size):
+            raise OverBudgetError(
+                f"the board needs more memory than its budget of {self.memory:,} bytes"
+            )
+
 
 class OverBudgetError(LifeloomError):
     """An engine needs more memory than it was given. It still holds its last whole generation."""
+
+
+class Runner(Protocol):
+    @property
+    def generation(self) -> int: ...
+
+    def run(self, generations: int) -> Work[None]: ...
 
 
 class Engine(ABC):
@@ -52,8 +65,7 @@ class Engine(ABC):
     name: ClassVar[str]
 
     def __init__(self, rule: Rule, cells: Cells, generation: int, budget: Budget) -> None:
-        if reason := self.objection(rule):
-            raise LifeloomError(f"the {self.name} engine cannot run {rule}: {reason}")
+        self.check(rule)
         self.rule, self.generation, self.budget = rule, generation, budget
         self._stopping = False
         self.load(cells)
@@ -62,6 +74,11 @@ class Engine(ABC):
     def objection(cls, rule: Rule) -> str | None:
         """Why this engine cannot run a rule, if it cannot."""
         return None
+
+    @classmethod
+    def check(cls, rule: Rule) -> None:
+        if reason := cls.objection(rule):
+            raise LifeloomError(f"the {cls.name} engine cannot run {rule}: {reason}")
 
     @abstractmethod
     def load(self, cells: Cells) -> None:
@@ -79,8 +96,8 @@ class Engine(ABC):
         new cells first, and then store them and the generation with no call between.
         """
 
-    def follow(self, other: "Engine", generations: int) -> Work[None]:
-        """Run the engine that this one has handed its cells to, and keep in step with it."""
+    def follow(self, other: Runner, generations: int) -> Work[None]:
+        """Run whatever this engine has handed its cells to, and keep in step with it."""
         try:
             for _ in other.run(generations):
                 self.generation = other.generation

@@ -11,7 +11,7 @@ from lifeloom.cells import Bitmap, Cells
 from lifeloom.cells.bitmap import clear_spare_bits, pack
 from lifeloom.cells.forest import Work, chunks, complete
 from lifeloom.engines import board_pass
-from lifeloom.engines.base import Engine, OverBudgetError
+from lifeloom.engines.base import Engine
 from lifeloom.engines.sheets import Sheets
 from lifeloom.native.jit import Array
 from lifeloom.rules import Grid, Transition, Wiring
@@ -60,10 +60,7 @@ class Board(Engine):
             generations = min(generations, max(margin // reach, 1))
             box = grid.frame(box.grown(generations * reach))
         bits_a_cell = 3 * cells.planes if self.rule.transition.has_circuit else 80
-        if not self.budget.allows(bits_a_cell * box.height * (box.width + 63) // 8):
-            raise OverBudgetError(
-                f"the board needs more memory than its budget of {self.budget.memory:,} bytes"
-            )
+        self.budget.require_board(bits_a_cell * box.height * (box.width + 63) // 8)
         return Bitmap.of(cells, box), generations
 
     def run(self, generations: int) -> Work[None]:

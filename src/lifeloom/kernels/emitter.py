@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from lifeloom.kernels import target as targets
 from lifeloom.kernels.target import Kernel, Target
-from lifeloom.rules.circuit import Circuit, Constant, Gate, OddGeneration, Signal
+from lifeloom.rules.circuit import Cell, Circuit, Constant, Gate, OddGeneration, Signal
 
 Value = Any  # an llvmlite value
 Key = TypeVar("Key", bound=Hashable)
@@ -50,10 +50,13 @@ def _formulas() -> dict[int, Formula]:
 class Emitter:
     """A function `kernel` of 64-bit integers, addresses included, that returns one."""
 
+    returns: Any = I64
+
     def __init__(self, target: Target, argument_count: int) -> None:
         self.target = target
         self.module = ir.Module()
-        function = ir.Function(self.module, ir.FunctionType(I64, [I64] * argument_count), "kernel")
+        signature = ir.FunctionType(self.returns, [I64] * argument_count)
+        function = ir.Function(self.module, signature, "kernel")
         function.attributes.add("nounwind")
         self.arguments: tuple[Value, ...] = function.args
         self.builder: Any = ir.IRBuilder(function.append_basic_block())
@@ -104,11 +107,14 @@ class Emitter:
         """See `Gate` for the table."""
         spare = 3 - len(operands)
         table = sum((table >> (row >> spare) & 1) << row for row in range(8))
+        return self._ternary(table, *operands, *operands[:1] * spare)
+
+    def _ternary(self, table: int, *operands: Value) -> Value:
         kind = operands[0].type
         if self.target.has_ternary_logic:
             name = f"llvm.x86.avx512.pternlog.{'q' if kind.element == I64 else 'd'}"
             bits = kind.count * kind.element.width
-            return self.intrinsic(f"{name}.{bits}", *operands, *operands[:1] * spare, I32(table))
+            return self.intrinsic(f"{name}.{bits}", *operands, I32(table))
 
         def emit(formula: Formula) -> Value:
             if isinstance(formula, int):
@@ -146,6 +152,26 @@ class Emitter:
                 phi.add_incoming(value, before)
                 phi.add_incoming(carried[key], end)
             carried[key] = outside
+
+
+def reused(circuit: Circuit, newest_row: int | None = None) -> list[Signal]:
+    """The values that a row of output needs and an earlier row has computed.
+
+    If cells can be fetched only from `newest_row`, those above it are among them.
+    """
+    rows: dict[int, set[int]] = {}
+    for output in circuit.outputs:
+        rows.setdefault(output.node, set()).add(output.dy)
+    signals = []
+    for number in circuit.needed(*circuit.outputs):
+        lowest = max(rows[number])  # the only one that is new
+        if isinstance(node := circuit.nodes[number], Gate):
+            for operand in node.operands:
+                rows.setdefault(operand.node, set()).add(operand.dy + lowest)
+        elif isinstance(node, Cell) and newest_row is not None:
+            lowest = newest_row
+        signals += [Signal(number, dy) for dy in range(min(rows[number]), lowest)]
+    return signals
 
 
 class Evaluation:

@@ -15,28 +15,13 @@ registers.
 
 from llvmlite import ir
 
-from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value, kernel_cache
+from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value, kernel_cache, reused
 from lifeloom.kernels.target import Target
 from lifeloom.rules import Wiring
-from lifeloom.rules.circuit import Cell, Circuit, Gate, Noise, Parameter, Signal
+from lifeloom.rules.circuit import Cell, Noise, Parameter
 
 VECTOR_WORDS = 8  # of the widest target
 _MOST_COINS = 64  # for one cell in one generation
-
-
-def _reused(circuit: Circuit) -> list[Signal]:
-    """The values that a row of output needs and an earlier row has computed."""
-    rows: dict[int, set[int]] = {}
-    for output in circuit.outputs:
-        rows.setdefault(output.node, set()).add(output.dy)
-    reused = []
-    for number in circuit.needed(*circuit.outputs):
-        lowest = max(rows[number])  # the only one that is new
-        if isinstance(node := circuit.nodes[number], Gate):
-            for operand in node.operands:
-                rows.setdefault(operand.node, set()).add(operand.dy + lowest)
-        reused += [Signal(number, dy) for dy in range(min(rows[number]), lowest)]
-    return reused
 
 
 def _noise(emitter: Emitter, vector: Value, seed: Value, word: Value, index: int) -> Value:
@@ -83,7 +68,7 @@ def write(target: Target, wiring: Wiring, packed: bool) -> str:
     with emitter.repeat(builder.udiv(builder.add(words, I64(lanes - 1)), I64(lanes)), {}) as column:
         left = builder.mul(column, I64(8 * lanes))
         first_row = evaluation(builder.add(source, left))
-        carried = {signal: first_row[signal] for signal in _reused(circuit)}
+        carried = {signal: first_row[signal] for signal in reused(circuit)}
         with emitter.repeat(rows, carried) as y:
             offset = builder.add(left, builder.mul(y, pitch))
             values = evaluation(builder.add(source, offset))

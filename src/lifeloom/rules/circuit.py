@@ -157,6 +157,23 @@ class Circuit:
             total.append(column[0])
         return total
 
+    def abreast(self, count: int) -> "Circuit":
+        """The circuit of this many cells in a row, which share what gates they can."""
+        wide = Circuit()
+        for dx in range(count):
+            copies = {FALSE.node: FALSE, TRUE.node: TRUE}
+            for number in reversed(self.needed(*self.outputs)):
+                match node := self.nodes[number]:
+                    case Cell():
+                        node = Cell(node.plane, node.dx + dx)
+                    case Gate():
+                        operands = (copies[each.node].row(each.dy) for each in node.operands)
+                        node = Gate(node.table, tuple(operands))
+                if number not in copies:
+                    copies[number] = wide.signal(node)
+            wide.outputs += [copies[output.node].row(output.dy) for output in self.outputs]
+        return wide
+
     def needed(self, *outputs: Signal) -> list[int]:
         """The nodes that these signals depend on, each before its operands."""
         wanted = {signal.node for signal in outputs}
