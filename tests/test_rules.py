@@ -91,7 +91,7 @@ def test_the_canonical_spelling_is_the_same_rule(family, random):
 
 
 def test_every_name_is_spelled_canonically():
-    assert all(str(Rule(name)) == spelling for name, spelling in names._SPELLINGS.items())
+    assert all(str(Rule(name)) == spelling for name, spelling in names.SPELLINGS.items())
 
 
 def test_hensel_letters_cover_every_arrangement():

@@ -16,9 +16,11 @@ _EXPORTS = {
     "arrays": ["evolve"],
     "classes": ["Classification", "classify", "random_rule"],
     "progress": ["Progress"],
-    "pattern": ["Pattern", "load", "parse"],
+    "opening": ["load", "parse"],
+    "pattern": ["Pattern"],
     "rules": ["Rule"],
     "rules.variations": ["Stochastic"],
+    "viewing": ["view"],
     "wolfram": ["elementary"],
 }
 
@@ -31,12 +33,13 @@ if TYPE_CHECKING:
     from lifeloom.classes import Classification as Classification
     from lifeloom.classes import classify as classify
     from lifeloom.classes import random_rule as random_rule
+    from lifeloom.opening import load as load
+    from lifeloom.opening import parse as parse
     from lifeloom.pattern import Pattern as Pattern
-    from lifeloom.pattern import load as load
-    from lifeloom.pattern import parse as parse
     from lifeloom.progress import Progress as Progress
     from lifeloom.rules import Rule as Rule
     from lifeloom.rules.variations import Stochastic as Stochastic
+    from lifeloom.viewing import view as view
     from lifeloom.wolfram import elementary as elementary
 
     __version__: str

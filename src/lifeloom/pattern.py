@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lifeloom import analysis, engines, formats, library, placement
+from lifeloom import analysis, engines, formats, placement
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, algebra, bitmap
 from lifeloom.engines import Budget, Engine
@@ -31,6 +31,7 @@ class Pattern:
     A cell is (x, y), with x to the right and y down. Patterns are equal when their cells, places
     included, and their rules are; generation, name and comments do not count.
 
+    >>> from lifeloom import parse
     >>> glider = parse("bo$2bo$3o!")
     >>> glider.advance(4) == glider.translate(1, 1)
     True
@@ -138,6 +139,7 @@ class Pattern:
     def identify(self, limit: int = analysis.USUAL_LIMIT) -> analysis.Identity:
         """What this pattern is, or what becomes of it, looking about `limit` generations ahead.
 
+        >>> from lifeloom import parse
         >>> parse("3o!").identify().period
         2
         """
@@ -180,7 +182,7 @@ class Pattern:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file or none of it. The extension gives the format; .gz packs it."""
-        formats.save(_path(path), self._document)
+        formats.save(as_path(path), self._document)
 
     @property
     def _document(self) -> Document:
@@ -344,43 +346,12 @@ def _unpickle(text: bytes, x: int, y: int, rule: Rule, generation: int, *about: 
     return Pattern(formats.parse(text).cells.moved(x, y), rule, generation, About(*about))
 
 
-def _path(path: str | os.PathLike[str]) -> Path:
+def as_path(path: str | os.PathLike[str]) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise LifeloomError(f"{quote(path)} is not a path")
     return Path(path)
 
 
-def _opened(document: Document, rule: Rule | None) -> Pattern:
-    pattern = Pattern(placement.in_working_form(document.cells, document.rule), *document[1:])
-    return pattern.with_rule(rule) if rule else pattern
-
-
-def load(source: str | os.PathLike[str], rule: str | Rule | None = None) -> Pattern:
-    """Read a file, whose content decides its format; or else an apgcode or a library pattern.
-
-    `rule` replaces the pattern's own, which then need not be one that Lifeloom knows.
-    """
-    path = _path(source)
-    rule = None if rule is None else Rule(rule, folder=path.parent)
-    if isinstance(source, str) and not os.path.lexists(source):
-        if formats.apgcode.is_code(source):
-            return parse(source, rule)
-        # Punctuation is free in a name, but a dot or a slash means a path unless the name has it.
-        entry = library.lookup(source)
-        if entry and set(source) & set("./\\") <= set("".join([entry.name, *entry.aliases])):
-            return _opened(entry.document(), rule)
-        if not path.suffix and path.name == source:
-            hint = library.suggestion(source)
-            raise LifeloomError(
-                f"there is no file or library pattern called {quote(source)}.{hint}"
-            )
-    return _opened(formats.load(path, rule), rule)
-
-
-def parse(text: str | bytes, rule: str | Rule | None = None) -> Pattern:
-    """Read the text of a pattern file. `rule` is as for `load`."""
-    if not isinstance(text, str | bytes):
-        raise LifeloomError(f"a pattern must be given as text, not {quote(text)}")
-    data = text.encode(errors="replace") if isinstance(text, str) else text
-    rule = None if rule is None else Rule(rule)
-    return _opened(formats.parse(data, stand_in=rule), rule)
+def document_of(pattern: Pattern) -> Document:
+    """A pattern's parts, for the layers above. `Pattern(*document)` joins them again."""
+    return pattern._document

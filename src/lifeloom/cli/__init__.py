@@ -9,18 +9,22 @@ from typing import Annotated
 import typer
 
 import lifeloom
+from lifeloom.cli import app as web
 from lifeloom.cli import convert, identify, library, run
 
 app = typer.Typer(
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(web.play)
+app.command()(web.serve)
 app.command()(run.run)
 app.command()(convert.convert)
 app.command()(identify.identify)
 app.command()(library.library)
+
+_OWN_OPTIONS = "-h", "--help", "--version", "--install-completion", "--show-completion"
 
 
 def _show_version(wanted: bool) -> None:
@@ -36,7 +40,19 @@ def _options(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Conway's Game of Life and its relatives."""
+    """Conway's Game of Life and its relatives.
+
+    With no command, `lifeloom [SOURCE]` opens the app in a browser.
+    """
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    """`play` is understood. It takes one word, so the first of two must be a mistyped command."""
+    commands = [info.callback.__name__ for info in app.registered_commands if info.callback]
+    first = arguments[0] if arguments else ""
+    is_ours = first in commands or first.partition("=")[0] in _OWN_OPTIONS
+    is_slip = len(arguments) > 1 and not first.startswith("-") and not arguments[1].startswith("-")
+    return arguments if is_ours or is_slip else ["play", *arguments]
 
 
 def main() -> None:
@@ -48,7 +64,7 @@ def main() -> None:
     messages.setLevel(logging.INFO)
     try:
         try:
-            app(prog_name="lifeloom")
+            app(_with_command(sys.argv[1:]), prog_name="lifeloom")
         finally:
             if sys.stdout:
                 sys.stdout.flush()

@@ -9,15 +9,12 @@ import lifeloom
 if TYPE_CHECKING:
     from lifeloom import Pattern
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="SOURCE",
-        help="A file, a library name, an apgcode, or - for standard input.",
-        show_default=False,
-    ),
-]
+_SOURCE_HELP = "A file, a library name, an apgcode, or - for standard input."
 
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP, show_default=False)]
+OptionalSource = Annotated[
+    str | None, typer.Argument(metavar="[SOURCE]", help=_SOURCE_HELP, show_default=False)
+]
 
 RuleOption = Annotated[
     str | None,
@@ -25,7 +22,9 @@ RuleOption = Annotated[
 ]
 
 
-def open_source(source: str, rule: str | None = None) -> "Pattern":
+def open_source(source: str | None, rule: str | None = None) -> "Pattern":
+    if source is None:
+        return lifeloom.Pattern.from_cells([], rule or "B3/S23")
     if source != "-":
         return lifeloom.load(source, rule)
     from lifeloom.formats.files import read_limited, reporting

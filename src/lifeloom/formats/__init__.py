@@ -22,8 +22,10 @@ _WRITERS: dict[str, Writer] = {
 }
 
 
-def parse(data: bytes, folder: Path | None = None, stand_in: Rule | None = None) -> Document:
-    source = Source(files.unpack(data), folder, stand_in)
+def parse(
+    data: bytes, folder: Path | None = None, stand_in: Rule | None = None, definition: str = ""
+) -> Document:
+    source = Source(files.unpack(data), folder, stand_in, definition)
     start = source.skip_blanks(0)
     if start == len(source.data):
         raise LifeloomError("the file is empty")

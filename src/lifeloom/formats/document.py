@@ -67,17 +67,25 @@ class Source:
     """A file's bytes. Its comments and headers are read as text, and its cells as they are."""
 
     def __init__(
-        self, data: bytes, folder: Path | None = None, stand_in: Rule | None = None
+        self,
+        data: bytes,
+        folder: Path | None = None,
+        stand_in: Rule | None = None,
+        definition: str = "",
     ) -> None:
         data = data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a")  # a BOM; the end, to DOS
         # Text copied from a web page has no-break spaces. A search for one byte is the quicker.
         self.data = data.replace(b"\xc2\xa0", b" ") if b"\xc2" in data else data
         self.folder = folder  # where a .rule file may lie beside it
         self.stand_in = stand_in  # for a rule that cannot be had
+        self.definition = definition  # of a rule that the file may name
 
     def with_plain_line_ends(self) -> "Source":
         return Source(
-            self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"), self.folder, self.stand_in
+            self.data.replace(b"\r\n", b"\n").replace(b"\r", b"\n"),
+            self.folder,
+            self.stand_in,
+            self.definition,
         )
 
     def skip_blanks(self, position: int) -> int:
@@ -113,7 +121,7 @@ class Source:
     def rule(self, position: int, text: str, definition: str = "") -> Rule:
         with self.at(position):
             try:
-                return Rule(text, definition, self.folder)
+                return Rule(text, definition or self.definition, self.folder)
             except LifeloomError:
                 if self.stand_in:
                     return self.stand_in

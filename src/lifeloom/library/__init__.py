@@ -143,11 +143,17 @@ def _reduced(speed: str) -> str:
 
 
 def search(
-    words: str = "", *, kind: str | None = None, period: int | None = None, speed: str | None = None
+    words: str = "",
+    *,
+    kind: str | None = None,
+    period: int | None = None,
+    speed: str | None = None,
+    partly: bool = False,
 ) -> list[Entry]:
     """The entries that have all the words, in their names, kinds, rules or descriptions.
 
     `speed` may leave out the direction: "c/4" or "c/4 diagonal". The best matches come first.
+    With `partly`, a name that holds the text matches too, as suits a search while typing.
     """
     if kind is not None and kind not in KINDS:
         raise LifeloomError(f"there is no kind {quote(kind)}; choose from {', '.join(KINDS)}")
@@ -165,6 +171,10 @@ def search(
         is_worded = entry is exact or wanted <= names | _words(
             " ".join([*facts, entry.description])
         )
+        if partly and not is_worded:
+            is_worded = any(
+                simplified(words) in simplified(n) for n in (entry.name, *entry.aliases)
+            )
         is_fast = speed is None or _reduced(speed) in (
             entry.speed,
             (entry.speed or "").partition(" ")[0],

@@ -25,6 +25,9 @@ class Generations(Derived):
             return 1
         return self._aged(state)
 
+    def is_counted(self, state: int) -> bool:
+        return state == 1
+
     def _aged(self, state: int) -> int:
         return (state + 1) % self.states if state else 0
 

@@ -42,6 +42,9 @@ class History(Derived):
         lives = self.base.next_state(state % 2, [s % 2 for s in around], generation)
         return _following(state, lives, BOUNDARY in around)
 
+    def is_counted(self, state: int) -> bool:
+        return state % 2 == 1
+
     def wire(self, circuit: Circuit) -> list[Signal]:
         def is_boundary(dx: int) -> Signal:
             return circuit.all_of(circuit.cell(dx, 0, 1), circuit.cell(dx, 0, 2))

@@ -2,7 +2,7 @@
 
 import re
 
-_SPELLINGS = {
+SPELLINGS = {
     "2x2": "B36/S125",
     "34 Life": "B34/S34",
     "Amoeba": "B357/S1358",
@@ -54,7 +54,7 @@ def simplified(name: str) -> str:
     return re.sub(r"[\W_]", "", name.lower().replace("&", "and"))
 
 
-_BY_NAME = {simplified(name): spelling for name, spelling in _SPELLINGS.items()}
+_BY_NAME = {simplified(name): spelling for name, spelling in SPELLINGS.items()}
 
 
 def spelling_of(name: str) -> str | None:

@@ -72,6 +72,14 @@ class Transition(Wiring):
     def next_state(self, state: int, around: Sequence[int], generation: int) -> int:
         """What a cell becomes. `around` has the states at `neighbours`, in that order."""
 
+    @cached_property
+    def is_hexagonal(self) -> bool:
+        return self.reach == 1 and set(self.neighbours) == set(HEXAGONAL)
+
+    def is_counted(self, state: int) -> bool:
+        """Whether a cell in this state is what a person would call a live neighbour."""
+        return state != 0
+
     def step_array(self, states: Array, generation: int) -> Array:
         """The next uint8 states of an array, less a rim as wide as the reach."""
         raise NotImplementedError

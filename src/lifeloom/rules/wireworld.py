@@ -19,6 +19,9 @@ class WireWorld(Transition):
             HEAD if state == WIRE and around.count(HEAD) in (1, 2) else (0, TAIL, WIRE, WIRE)[state]
         )
 
+    def is_counted(self, state: int) -> bool:
+        return state == 1
+
     def wire(self, circuit: Circuit) -> list[Signal]:
         low, high = circuit.cell(0, 0, 0), circuit.cell(0, 0, 1)
         heads = [

@@ -1,0 +1,5 @@
+"""The one interactive state machine behind every screen: commands in, frames out."""
+
+from lifeloom.player.player import Player
+
+__all__ = ["Player"]

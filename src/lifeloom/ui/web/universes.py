@@ -1,0 +1,150 @@
+"""The server's side of the workers: starting them, relaying to their pages, and ending them."""
+
+import asyncio
+import contextlib
+import multiprocessing
+import socket
+import sys
+import time
+from typing import Any
+
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from lifeloom.ui import wire
+from lifeloom.ui.web.terms import MESSAGES_A_SECOND, Terms, Visit
+
+# Codes that a socket is closed with. static/page.js knows them too.
+TAKEN_OVER, FULL, FAILED = 4001, 4002, 4003
+
+_SECONDS_TO_SAVE = 20
+_UPLOADS_A_SECOND = 0.5  # of the largest size
+_STREAM_BUFFER = 1 << 22
+
+if sys.platform == "win32":
+    _processes: Any = multiprocessing.get_context("spawn")
+else:
+    _processes = multiprocessing.get_context("forkserver")
+    _processes.set_forkserver_preload(["lifeloom.ui.web.warm"])
+
+
+def _work(*arguments: Any) -> None:
+    from lifeloom.ui.web.worker import serve  # the server itself has no need of the engines
+
+    serve(*arguments)
+
+
+def warm_up() -> None:
+    process = _processes.Process(target=int)
+    process.start()
+    process.join()
+
+
+async def _close(page: WebSocket, code: int, reason: str = "") -> None:
+    with contextlib.suppress(RuntimeError, WebSocketDisconnect, TimeoutError):
+        await asyncio.wait_for(page.close(code, reason), 1)
+
+
+class Universe:
+    """One worker, and the page that it has now."""
+
+    def __init__(self, terms: Terms, visit: Visit) -> None:
+        self._terms, self._visit = terms, visit
+        self.page: WebSocket | None = None
+        self.left = time.monotonic()  # when its last page did
+        self._writer: asyncio.Future[asyncio.StreamWriter] = asyncio.Future()
+        self.life = asyncio.create_task(self._live())
+
+    async def _live(self) -> None:
+        ours, theirs = socket.socketpair()
+        process = _processes.Process(target=_work, args=(theirs, self._terms, self._visit))
+        reader, writer = await asyncio.open_connection(sock=ours, limit=_STREAM_BUFFER)
+        self._writer.set_result(writer)
+        try:
+            with theirs:
+                await asyncio.to_thread(process.start)
+            with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+                while True:
+                    length = wire.LENGTH.unpack(await reader.readexactly(wire.LENGTH.size))[0]
+                    message = await reader.readexactly(length)
+                    if self.page:
+                        with contextlib.suppress(RuntimeError, WebSocketDisconnect):
+                            await self.page.send_bytes(message)
+        finally:
+            writer.transport.abort()
+            if self.page:
+                await _close(self.page, FAILED)
+            deadline = time.monotonic() + _SECONDS_TO_SAVE
+            while process.is_alive():
+                if time.monotonic() > deadline:
+                    process.kill()
+                await asyncio.sleep(0.02)
+
+    async def _tell(self, message: bytes) -> None:
+        writer = await self._writer
+        if not writer.is_closing():
+            writer.writelines([wire.LENGTH.pack(len(message)), message])
+            with contextlib.suppress(ConnectionError):
+                await writer.drain()
+
+    async def end(self) -> None:
+        """The worker saves what is unsaved, and exits."""
+        (await self._writer).close()
+        await self.life
+
+    async def attend(self, page: WebSocket) -> None:
+        """Relay a page's messages until it leaves."""
+        earlier, self.page = self.page, page
+        if earlier:
+            await _close(earlier, TAKEN_OVER)
+        free = time.monotonic()  # when its allowance will have caught up
+        try:
+            while (event := await page.receive())["type"] == "websocket.receive":
+                if self.page is not page:
+                    return
+                await self._tell(message := event.get("bytes") or b"")
+                cost = (
+                    1 / MESSAGES_A_SECOND
+                    + len(message) / self._terms.message_bytes / _UPLOADS_A_SECOND
+                )
+                free = max(free, time.monotonic() - 2) + cost
+                if (wait := free - time.monotonic()) > 0:
+                    await asyncio.sleep(wait)
+        finally:
+            if self.page is page:
+                self.page, self.left = None, time.monotonic()
+                await self._tell(wire.encode({"do": "away"}))
+
+
+class Universes:
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._by_key: dict[str, Universe] = {}
+        self._endings: set[asyncio.Task[None]] = set()
+
+    def _end(self, key: str) -> None:
+        self._endings.add(ending := asyncio.create_task(self._by_key.pop(key).end()))
+        ending.add_done_callback(self._endings.discard)
+
+    def sweep(self, room: int = 0) -> None:
+        """End the universes that have waited long enough, and the oldest if room is needed."""
+        alone = [(each.left, key) for key, each in self._by_key.items() if not each.page]
+        for left, key in sorted(alone):
+            is_over = (
+                self._by_key[key].life.done() or time.monotonic() > left + self._terms.patience
+            )
+            if is_over or len(self._by_key) + room > self._terms.visitors:
+                self._end(key)
+
+    async def admit(self, page: WebSocket, key: str, visit: Visit) -> None:
+        self.sweep(room=key not in self._by_key)
+        if key not in self._by_key:
+            if len(self._by_key) >= self._terms.visitors:
+                await _close(page, FULL)
+                return
+            self._by_key[key] = Universe(self._terms, visit)
+        await self._by_key[key].attend(page)
+
+    async def close(self) -> None:
+        for key in list(self._by_key):
+            self._end(key)
+        await asyncio.gather(*self._endings, return_exceptions=True)
