@@ -14,3 +14,17 @@ def random(request):
 def _no_outside_rules(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("LIFELOOM_RULES", raising=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data"))
+
+
+@pytest.fixture(scope="module")
+def _chromium():
+    from browsing import Browser
+
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield Browser(playwright)
+
+
+@pytest.fixture
+def browser(_chromium):
+    yield _chromium
+    _chromium.finish()

@@ -27,7 +27,7 @@ Work = Generator[None, None, Result]
 
 UNIT_BYTES = 4 * UNIT
 MOST_UNITS = 1 << 31  # keeps ids and slot numbers within 32 bits
-_CHUNK = 1 << 22  # words that are copied between two yields
+_CHUNK = 1 << 19  # words that are copied between two yields: one huge page
 
 
 def complete(work: Work[Result]) -> Result:

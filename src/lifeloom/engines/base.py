@@ -23,8 +23,14 @@ _TRIFLING_BYTES = 16 << 20
 class Budget:
     """The threads and bytes that a run may use. The machine is asked only once it matters."""
 
-    def __init__(self, threads: int | None = None, memory: int | str | None = None) -> None:
-        cores = available_cores()
+    def __init__(
+        self,
+        threads: int | None = None,
+        memory: int | str | None = None,
+        is_interactive: bool = False,
+    ) -> None:
+        """An interactive run yields more often, at some cost in speed."""
+        self.is_interactive, cores = is_interactive, available_cores()
         self.threads = (
             cores
             if threads is None

@@ -17,6 +17,7 @@ from lifeloom.native.jit import Array
 from lifeloom.rules import Grid, Transition, Wiring
 
 _WORK_A_YIELD = 1 << 31  # words times generations times gates, for each thread
+_INTERACTIVE_WORK = _WORK_A_YIELD // 8
 _MARGIN = 64  # cells, at least
 
 
@@ -66,12 +67,13 @@ class Board(Engine):
     def run(self, generations: int) -> Work[None]:
         wiring, grid, threads = self.rule.transition, self.rule.grid, self.budget.threads
         step, weight = (board_pass.advance, 1) if grid.is_plain else (_twisted, 8 * threads)
+        allowance = _INTERACTIVE_WORK if self.budget.is_interactive else _WORK_A_YIELD
         while generations:
             board, count = self._board(generations if wiring.has_circuit else 1)
             if wiring.has_circuit:
                 work = weight * (board.words.size + 8 * board.box.height) * wiring.cost
                 sharing = min(threads, 1 + board.box.height // 256)
-                count = min(count, max(1, _WORK_A_YIELD * sharing // work))
+                count = min(count, max(1, allowance * sharing // work))
                 words = step(wiring, grid, board, self.generation, count, threads)
             else:
                 words = yield from _as_array(wiring, grid, board, self.generation)

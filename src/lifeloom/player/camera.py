@@ -13,7 +13,7 @@ LARGEST_SIDE = 4096  # pixels
 FRAME_SECONDS = 1 / 60
 
 _GLIDE_SECONDS = 0.06  # in which most of the way is gone
-_FIT_SHARE, _FIT_CLOSEST = 0.7, math.log2(28)
+_FIT_SHARE, _UPRIGHT_FIT_SHARE, _FIT_CLOSEST = 0.7, 0.84, math.log2(28)
 _ROOMY_ZOOM = math.log2(6)
 _EMPTY = Box(-16, -12, 32, 24)
 _CURSOR_MARGIN = 0.2  # of the screen
@@ -71,7 +71,9 @@ class Camera:
     def fitted(self) -> View:
         pattern = self._playback.pattern
         box = pattern.rule.grid.box or pattern.bounds or _EMPTY
-        return self.view.fitted(box, _FIT_SHARE, CLOSEST if pattern.rule.grid.box else _FIT_CLOSEST)
+        # Toolbars lie along the top and bottom, so an upright screen has its sides to spare.
+        share = _UPRIGHT_FIT_SHARE if self.view.height > 1.5 * self.view.width else _FIT_SHARE
+        return self.view.fitted(box, share, CLOSEST if pattern.rule.grid.box else _FIT_CLOSEST)
 
     def make_room(self) -> None:
         """Draw back from a pattern that is going to spread."""

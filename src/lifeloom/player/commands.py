@@ -33,7 +33,7 @@ class Commands:
         self._table = {
             name: (getattr(owner, name), inspect.signature(getattr(owner, name)))
             for owner in owners
-            for name, member in vars(type(owner)).items()
+            for name, member in inspect.getmembers(type(owner))
             if hasattr(member, "is_command")
         }
 

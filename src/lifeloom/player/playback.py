@@ -6,13 +6,15 @@ import time
 from collections import deque
 from fractions import Fraction
 
+from lifeloom import engines
 from lifeloom.cells.forest import Work
-from lifeloom.engines import Engine
+from lifeloom.engines import Budget, Engine
 from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
 from lifeloom.pattern import Pattern
 from lifeloom.player.commands import command
 from lifeloom.player.history import History
+from lifeloom.player.pieces import cells_of
 
 RATES = 1, 2, 4, 8, 15, 30, 60  # steps a second; at each speed past these, the step doubles
 USUAL_SPEED, TOP_SPEED = 5, len(RATES) - 1 + 256
@@ -33,7 +35,7 @@ class Playback:
         self.changes = 0  # to `pattern`
         self.jumps = 0  # the times that the cells have changed other than by evolving or drawing
         self.populations: deque[tuple[int, int]] = deque(maxlen=_GRAPH_POINTS)
-        self._threads, self._memory = threads, memory * 2 // 3
+        self._budget = Budget(threads, memory * 2 // 3, is_interactive=True)
         self._engine: Engine | None = None
         self._work: Work[Pattern] | None = None
         self._next: Pattern | None = None
@@ -89,7 +91,9 @@ class Playback:
         if start.generation <= self.pattern.generation <= target:
             start = self.pattern
         if self._engine is None or start is not self.pattern:
-            self._engine = start.start(threads=self._threads, memory=self._memory)
+            self._engine = engines.start(
+                "auto", start.rule, cells_of(start), start.generation, self._budget
+            )
         if start.generation == target:
             return start
         engine, glimpsed = self._engine, time.perf_counter()

@@ -13,6 +13,7 @@ from lifeloom.player.scenes import centred, named, together
 if TYPE_CHECKING:
     from lifeloom.player.player import Player
 
+_CARD_PIXELS = 300
 _LARGEST_DRAWING = 200  # cells that are worth checking
 
 
@@ -37,7 +38,7 @@ def _after(generations: int) -> Callable[[Pattern], bool]:
     return lambda pattern: pattern.generation >= generations
 
 
-_CLOSE = Box(-6, -4, 13, 9)
+_CLOSE = Box(-3, -3, 7, 7)
 STOPS = (
     Stop(
         "The rules",
@@ -77,7 +78,7 @@ STOPS = (
         "further along the diagonal. Richard Guy noticed it in 1969.",
         "Run it, and let it cross a few cells.",
         lambda: centred(named("glider"), -6, -5),
-        Box(-12, -8, 25, 17),
+        Box(-9, -8, 18, 16),
         _after(20),
         ("labels",),
         speed=3,
@@ -146,7 +147,10 @@ class Tour:
     def _set_scene(self, stop: Stop, pattern: Pattern, is_running: bool) -> None:
         player = self._player
         player.show(pattern, is_running)
-        player.camera.place(player.camera.view.fitted(stop.window, 0.62))
+        view = player.camera.view
+        is_wide = view.width > view.height  # then the tour's card is at the left
+        view = view.fitted(stop.window, 0.58 if is_wide else 0.8)
+        player.camera.place(view.panned(is_wide * min(_CARD_PIXELS / 2, view.width / 6), 0))
         player.playback.set_speed(stop.speed)
         player.teacher.overlays, player.pointer.tool = set(stop.overlays), "draw"
 

@@ -17,17 +17,17 @@ from lifeloom.ui.session import Session
 from lifeloom.ui.web.terms import Terms, Visit
 
 _HOSTED_DRAWINGS, _HOSTED_DRAWING_BYTES = 20, 1 << 20
-_NICENESS = 5  # so that the server, which relays for everyone, goes first
+_NICENESS = 5  # so that the server and the browser go first
 
 
-def _confine(memory: int) -> None:
+def _confine(memory: int | None) -> None:
     if sys.platform != "win32":
+        os.nice(_NICENESS)
+    if sys.platform == "linux" and memory:
         import resource
 
-        os.nice(_NICENESS)
-        limit = getattr(psutil.Process().memory_info(), "data", 0) + memory
-        if sys.platform == "linux":
-            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
+        limit = psutil.Process().memory_info().data + memory
+        resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
 
 
 def _listen(connection: socket.socket, session: Session) -> None:
@@ -78,6 +78,5 @@ def serve(connection: socket.socket, terms: Terms, visit: Visit) -> None:
         opening=lambda: _open(player, drawings, terms, visit),
     )
     threading.Thread(target=_listen, args=(connection, session), daemon=True).start()
-    if terms.memory:
-        _confine(terms.memory)
+    _confine(terms.memory)
     session.run()

@@ -108,8 +108,8 @@ export function keyList({ remote }) {
   const close = iconButton("close", "Close the list of keys", () => dialog.close());
   const heading = box("heading", make("h2", {}, "Keys"), close);
   const dialog = make("dialog", { className: "keys card", "aria-label": "Keys" }, heading, groups);
-  dialog.onclick = ({ target }) => target === dialog && dialog.close();
-  dialog.onkeydown = ({ key }) => key === "?" && dialog.close();
+  dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+  dialog.addEventListener("keydown", ({ key }) => key === "?" && dialog.close());
   remote.on("keys", () => dialog.showModal());
   remote.on("welcome", ({ keys }) => {
     /** @param {[string[], string]} key */

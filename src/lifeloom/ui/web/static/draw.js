@@ -16,9 +16,10 @@
 const BLUE = "#2f81ff";
 const FONT = "system-ui, sans-serif";
 const LEAST_CRISP = 3;
-const LEAST_HEXAGON = 5;
+const LEAST_HEXAGON = 7;
 const LEAST_GRID = 6;
-const LEAST_ROUNDED = 14;
+const LEAST_DOTTED = 14;
+const LEAST_ROUNDED = 22;
 const [BORN, DIES] = [1, 2];
 const HEXAGON = [0, 1, 2, 3, 4, 5].map((n) =>
   [Math.sin, Math.cos].map((f) => f((n * Math.PI) / 3) / Math.sqrt(3)),
@@ -203,7 +204,7 @@ export class Screen {
     const path = new Path2D();
     if (frame.hexagonal) {
       // A dot in each hexagon: their outlines would cost more than all the cells.
-      for (let y = top; y < bottom && frame.size >= LEAST_ROUNDED; y++) {
+      for (let y = top; y < bottom && frame.size >= LEAST_DOTTED; y++) {
         for (let x = left; x < right; x++) {
           const [across, down] = this.pixel(x + 0.5, y + 0.5);
           if (!valueAt(frame.layers.cells, x, y)) path.rect(across - 1, down - 1, 2, 2);

@@ -73,15 +73,16 @@ export function readout(app) {
 }
 
 /** @param {App} app */
-export function explanation({ remote, canvas }) {
+export function explanation({ remote, canvas, root }) {
   const tip = make("div", { className: "reason", hidden: true, role: "status" });
   remote.watch("reason", ({ reason }) => {
     tip.hidden = !reason;
     if (!reason) return;
     tip.textContent = reason.text;
+    const shift = canvas.getBoundingClientRect().top - root.getBoundingClientRect().top;
     const half = tip.offsetWidth / 2 + 4;
     tip.style.left = `${Math.min(Math.max(reason.x, half), canvas.clientWidth - half)}px`;
-    tip.style.top = `${Math.max(reason.y, 44)}px`;
+    tip.style.top = `${Math.max(reason.y + shift, 44)}px`;
   });
   return tip;
 }
