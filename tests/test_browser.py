@@ -304,12 +304,14 @@ AUDIT = """(root) => {
     if (isControl) {
       const name = element.ariaLabel || element.labels?.[0]?.textContent || element.textContent;
       const { left, right } = element.getBoundingClientRect();
-      if (!name || element.tabIndex < 0 || left < 0 || right > innerWidth) faults.push(element.outerHTML);
+      const isOff = left < 0 || right > innerWidth;
+      if (!name || element.tabIndex < 0 || isOff) faults.push(element.outerHTML);
     }
     if (isControl || [...element.childNodes].some((node) => node.nodeType === 3)) {
       let behind = element;
-      while (getComputedStyle(behind).backgroundColor.startsWith("rgba")) behind = behind.parentElement;
-      const ratio = light(getComputedStyle(element).color) / light(getComputedStyle(behind).backgroundColor);
+      const ground = () => getComputedStyle(behind).backgroundColor;
+      while (ground().startsWith("rgba")) behind = behind.parentElement;
+      const ratio = light(getComputedStyle(element).color) / light(ground());
       const isFaint = Math.max(ratio, 1 / ratio) < 4.5;
       if (isFaint && element.type !== "checkbox") faults.push(element.outerHTML);
     }

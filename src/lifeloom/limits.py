@@ -15,3 +15,7 @@ TABLE_WORDS = 1 << 26  # of working memory, to turn them into a decision diagram
 CIRCUIT_GATES = 300_000
 ANALYSED_CELLS = 1 << 23  # in a pattern that is identified, split or searched
 FOUND_SIDE = 1000  # of the pattern that is searched for
+PICTURE_SIDE, PICTURE_PIXELS = 16384, 1 << 27
+FILM_FRAMES = 100_000
+GIF_PIXELS = 1 << 30  # over all its frames, which are in memory together
+APPLET_CELLS = 1 << 26  # in the bounding box

@@ -1,7 +1,7 @@
 """The public Pattern: a thin face on the cells, rules, engines and formats."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,14 +13,16 @@ from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, algebra, bitmap
 from lifeloom.engines import Budget, Engine
 from lifeloom.errors import LifeloomError, quote
-from lifeloom.formats import About, Document
+from lifeloom.formats import About, Document, files
 from lifeloom.numerals import spell, whole
+from lifeloom.picture.options import Options
 from lifeloom.progress import Reporter
 from lifeloom.rules import Rule
 from lifeloom.states import as_states
 
 _PICTURE_CELLS = 1 << 22
 _PICTURE_SYMBOLS = np.frombuffer(b".ABCDEFGHIJKLMNOPQRSTUVWX".ljust(256, b"#"), np.uint8)
+_NOTEBOOK_SIZE = 640, 480
 _HASHED_SIDE = 256
 _NO_NOTES = About()
 
@@ -183,6 +185,37 @@ class Pattern:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole file or none of it. The extension gives the format; .gz packs it."""
         formats.save(as_path(path), self._document)
+
+    def render(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        generations: int | None = None,
+        step: int | None = None,
+        size: tuple[int, int] | None = None,
+        cell_size: int | None = None,
+        theme: str = "states",
+        light: bool = False,
+        grid: bool = True,
+        overlays: Collection[str] = (),
+        fps: int | None = None,
+    ) -> None:
+        """Write a picture (.png, .svg), a film (.gif, .mp4) or an applet (.html).
+
+        A picture shows the pattern `generations` on. A film runs that far, `step` generations to a
+        frame; left to itself, it loops what repeats. `size` and `cell_size` are in pixels.
+        """
+        from lifeloom.picture import export
+
+        make = export.maker((path := as_path(path)).suffix[1:].lower() or path.name)
+        options = Options(generations, step, size, cell_size, theme, light, grid, overlays, fps)
+        files.check_writable(path)
+        files.write(path, [make(self._document, options)])
+
+    def _repr_png_(self) -> bytes:
+        from lifeloom.picture import export
+
+        return export.maker("png")(self._document, Options(generations=0, largest=_NOTEBOOK_SIZE))
 
     @property
     def _document(self) -> Document:

@@ -10,7 +10,7 @@ import typer
 
 import lifeloom
 from lifeloom.cli import app as web
-from lifeloom.cli import convert, identify, library, run
+from lifeloom.cli import convert, identify, library, render, run, screens
 
 app = typer.Typer(
     pretty_exceptions_enable=False,
@@ -19,7 +19,11 @@ app = typer.Typer(
 )
 app.command()(web.play)
 app.command()(web.serve)
+app.command()(screens.window)
+app.command()(screens.terminal)
+app.command()(screens.saver)
 app.command()(run.run)
+app.command()(render.render)
 app.command()(convert.convert)
 app.command()(identify.identify)
 app.command()(library.library)
@@ -50,6 +54,10 @@ def _with_command(arguments: list[str]) -> list[str]:
     """`play` is understood. It takes one word, so the first of two must be a mistyped command."""
     commands = [info.callback.__name__ for info in app.registered_commands if info.callback]
     first = arguments[0] if arguments else ""
+    if first == "saver":
+        from lifeloom.ui.saver.hosts import translated
+
+        return [first, *translated(arguments[1:], sys.argv[0].lower().endswith(".scr"))]
     is_ours = first in commands or first.partition("=")[0] in _OWN_OPTIONS
     is_slip = len(arguments) > 1 and not first.startswith("-") and not arguments[1].startswith("-")
     return arguments if is_ours or is_slip else ["play", *arguments]
@@ -78,3 +86,9 @@ def main() -> None:
         sys.exit("lifeloom: the machine has run out of memory")
     finally:
         gc.freeze()  # spares the exit a last one
+
+
+def saver() -> None:
+    """`lifeloom-saver`, a program of its own because screen-saver hosts want one."""
+    sys.argv.insert(1, "saver")
+    main()

@@ -20,6 +20,9 @@ RuleOption = Annotated[
     str | None,
     typer.Option("--rule", "-r", metavar="RULE", help="Use this rule and not the pattern's."),
 ]
+ThemeOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="trails, age, random, classic or states.")
+]
 
 
 def open_source(source: str | None, rule: str | None = None) -> "Pattern":

@@ -20,6 +20,7 @@ _HEXAGON = [
 ]
 _SQUARE = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
 _BLUE, _GREEN, _RED = rgb(CURSOR), rgb("#22a559"), rgb("#cf3238")
+_GRID_ALPHA = 0.09
 _LETTERS = {BORN: "B", DIES: "D", STAYS: "S"}
 
 
@@ -42,6 +43,11 @@ def has_hexagons(frame: Frame) -> bool:
 
 def ink(is_on_dark: bool, alpha: int = 255) -> Colour:
     return (244, 247, 255, alpha) if is_on_dark else (16, 22, 40, alpha)
+
+
+def grid_colour(frame: Frame) -> Colour:
+    pairs = zip(frame.colour(0), ink(frame.is_dark), strict=False)
+    return tuple(round(paper + _GRID_ALPHA * (line - paper)) for paper, line in pairs)
 
 
 def pixel(frame: Frame, column: float, row: float) -> Point:
@@ -76,7 +82,7 @@ def hexagons(frame: Frame) -> Iterator[Shape]:
 def grid_lines(frame: Frame) -> tuple[list[int], list[int]]:
     """The pixel columns and rows that part square cells, if those are large enough."""
     view, size = frame.view, frame.view.block_pixels
-    if size < LEAST_GRID_PIXELS or view.is_hexagonal:
+    if size < LEAST_GRID_PIXELS or view.is_hexagonal or view.is_coarse:
         return [], []
     left, top, width, height = frame.boxes.get("board", (-1e4, -1e4, 2e4, 2e4))
     (x, y), far = pixel(frame, left, top), pixel(frame, left + width, top + height)
@@ -115,7 +121,7 @@ def decorations(frame: Frame) -> Iterator[Shape | Text]:
             1,
         )
         x, y = pixel(frame, left + width / 2, top - 0.4)
-        yield Text((x, y - 9), text, 12, ink(frame.is_dark, 220))
+        yield Text((x, y - (1 if frame.view.is_coarse else 9)), text, 12, ink(frame.is_dark, 220))
     if board := frame.boxes.get("board"):
         yield Shape(_corners(frame, board), ink(frame.is_dark, 90), 1)
     if selection := frame.boxes.get("selection"):

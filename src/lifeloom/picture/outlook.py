@@ -10,7 +10,6 @@ from lifeloom.picture.frame import BORN, DIES, STAYS, Frame
 from lifeloom.rules import Rule
 from lifeloom.rules.totalistic import Totalistic
 
-LEAST_PIXELS = 10  # across a cell that has room for a digit
 MOST_REACH = 7  # so that a count fits a byte
 
 _MOST_READ_AT_ONCE = 1 << 16
@@ -94,7 +93,7 @@ def can_explain(rule: Rule, window: Box) -> bool:
 def add_overlays(frame: Frame, cells: Cells, rule: Rule, generation: int, wanted: set[str]) -> None:
     """Add the layers "counts" and "fates", if they are wanted and there is room to read them."""
     view, wanted = frame.view, wanted & {"counts", "fates"}
-    if wanted and view.block_pixels >= LEAST_PIXELS and can_explain(rule, view.window):
+    if wanted and view.is_legible and can_explain(rule, view.window):
         outlook = Outlook(cells, rule, generation, view.window)
         for name in wanted:
             frame.layers[name] = frame.layer(getattr(outlook, name), *outlook.window[:2])

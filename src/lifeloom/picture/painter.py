@@ -52,8 +52,9 @@ def sample(cells: Cells, view: View, window: Box) -> tuple[Array, int, int]:
 
 
 class Painter:
-    def __init__(self, theme: Theme) -> None:
-        self.theme = theme
+    def __init__(self, theme: Theme, period: int | None = None) -> None:
+        """With a period, random colours repeat after so many generations."""
+        self.theme, self._period = theme, period
         self.forget()
 
     def forget(self) -> None:
@@ -106,6 +107,8 @@ class Painter:
         steps = int(self._generation not in (None, generation))
         _remember(shades.ravel(), states.ravel(), steps, int(not is_random))
         if is_random:
-            _colour_newborns(shades.ravel(), hash((generation, window)))
+            _colour_newborns(
+                shades.ravel(), hash((generation % self._period if self._period else generation, 0))
+            )
         self._shades, self._window = shades, window
         return shades

@@ -17,6 +17,7 @@ Point = tuple[float, float]
 
 FRACTION_BITS = 16
 CLOSEST, FARTHEST = 7.0, -float(limits.TREE_LEVELS)
+LEGIBLE_PIXELS = 10
 HEXAGON_ROW = math.sqrt(3) / 2
 
 _OFF_SCREEN = 1 << 50  # as good as any greater distance
@@ -30,6 +31,7 @@ class View:
     y: int = 0
     zoom: float = 4.0  # a cell is 2^zoom pixels wide
     is_hexagonal: bool = False
+    is_coarse: bool = False  # the pixels are a terminal's, so a cell is a power of two of them
 
     @cached_property
     def block_level(self) -> int:
@@ -39,6 +41,11 @@ class View:
     @cached_property
     def block_pixels(self) -> float:
         return 2 ** (self.zoom + self.block_level)
+
+    @property
+    def is_legible(self) -> bool:
+        """Whether a cell has room for a digit."""
+        return self.block_pixels >= (2 if self.is_coarse else LEGIBLE_PIXELS)
 
     @property
     def shear(self) -> Point:
@@ -95,7 +102,7 @@ class View:
     def zoomed(self, zoom: float, about: Point | None = None) -> Self:
         """What is at one pixel stays there."""
         across, down = (about[0] - self.width / 2, about[1] - self.height / 2) if about else (0, 0)
-        centred = self.panned(-across, -down)
+        centred, zoom = self.panned(-across, -down), math.floor(zoom) if self.is_coarse else zoom
         return replace(centred, zoom=min(max(zoom, FARTHEST), CLOSEST)).panned(across, down)
 
     def centred(self, box: Box) -> Self:

@@ -15,6 +15,7 @@ FRAME_SECONDS = 1 / 60
 _GLIDE_SECONDS = 0.06  # in which most of the way is gone
 _FIT_SHARE, _UPRIGHT_FIT_SHARE, _FIT_CLOSEST = 0.7, 0.84, math.log2(28)
 _ROOMY_ZOOM = math.log2(6)
+_EDITING_ZOOM, _LEAST_EDITING_ZOOM = 4.0, 3.3
 _EMPTY = Box(-16, -12, 32, 24)
 _CURSOR_MARGIN = 0.2  # of the screen
 
@@ -43,7 +44,11 @@ class Camera:
             self._moved = time.perf_counter() - FRAME_SECONDS
         self._goal, self._anchor = goal, anchor
         far = max(abs(self.view.blocks(end - start)) for end, start in self._axes(goal))
-        if self.is_calm or (not anchor and (abs(goal.zoom - self.view.zoom) > 4 or far > 2000)):
+        if (
+            self.is_calm
+            or goal.is_coarse
+            or (not anchor and (abs(goal.zoom - self.view.zoom) > 4 or far > 2000))
+        ):
             self.place(goal)
 
     def _axes(self, goal: View) -> list[tuple[int, int]]:
@@ -73,7 +78,18 @@ class Camera:
         box = pattern.rule.grid.box or pattern.bounds or _EMPTY
         # Toolbars lie along the top and bottom, so an upright screen has its sides to spare.
         share = _UPRIGHT_FIT_SHARE if self.view.height > 1.5 * self.view.width else _FIT_SHARE
-        return self.view.fitted(box, share, CLOSEST if pattern.rule.grid.box else _FIT_CLOSEST)
+        closest = CLOSEST if pattern.rule.grid.box else _FIT_CLOSEST
+        if self.view.is_coarse:
+            share, closest = 1.0, 1.0
+        return self.view.fitted(box, share, closest)
+
+    @property
+    def is_too_far_to_edit(self) -> bool:
+        return self.view.zoom < (0 if self.view.is_coarse else _LEAST_EDITING_ZOOM)
+
+    def close_in(self, x: int, y: int) -> None:
+        view = self.view
+        self.place(view.zoomed(1 if view.is_coarse else _EDITING_ZOOM).centred(Box(x, y, 1, 1)))
 
     def make_room(self) -> None:
         """Draw back from a pattern that is going to spread."""
@@ -118,6 +134,7 @@ class Camera:
         view = self.view
         if x is None or y is None or self.is_following:
             x, y = view.width / 2, view.height / 2
+        by = math.copysign(1, by) if view.is_coarse and by else by
         zoom = min(max((self._goal or view).zoom + by, FARTHEST), CLOSEST)
         if smoothly:
             self.glide(view.zoomed(zoom, (x, y)), (x, y))

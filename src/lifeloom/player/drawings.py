@@ -13,6 +13,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import platformdirs
+
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import files
 from lifeloom.opening import parse
@@ -28,6 +30,10 @@ class Drawing(NamedTuple):
     origin: Pattern
     latest: Pattern
     view: dict[str, str]
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("lifeloom", appauthor=False)
 
 
 def new_name() -> str:

@@ -21,8 +21,7 @@ Cell = tuple[int, int]
 
 LARGEST_BOARD = 16384  # cells a side
 
-_CURSOR_ZOOM, _LEAST_CURSOR_ZOOM = 4.0, 3.0
-_PAN_PIXELS = 60
+_PANS_A_SCREEN = 12
 _LARGEST_UNASKED_FILL = 2048
 _MOST_COPIED_CELLS = 1 << 24
 _TURNS = {
@@ -123,8 +122,8 @@ class Editor:
             cell = view.cell(view.width / 2, view.height / 2)
         self.cursor, self._corner = self._nearest_on_grid(*cell), None
         self._camera.is_following = False
-        if view.zoom < _LEAST_CURSOR_ZOOM:
-            self._camera.place(view.zoomed(_CURSOR_ZOOM).centred(Box(*self.cursor, 1, 1)))
+        if self._camera.is_too_far_to_edit:
+            self._camera.close_in(*self.cursor)
         self._camera.reveal(*self.cursor)
 
     @command
@@ -142,7 +141,8 @@ class Editor:
         elif self.held:
             self.held = self.held.at(*self.held.box.moved(dx, dy)[:2]).kept_on(self._pattern.rule)
         else:
-            self._camera.pan(-dx * _PAN_PIXELS, -dy * _PAN_PIXELS)
+            pixels = self._camera.view.height // _PANS_A_SCREEN + 1
+            self._camera.pan(-dx * pixels, -dy * pixels)
 
     @command
     def set_cell(self, on: bool) -> None:
@@ -223,7 +223,7 @@ class Editor:
     def clear(self) -> None:
         self.held = self.selection = None
         self._playback.begin(pieces.empty(self._pattern.rule))
-        if self._camera.view.zoom < _LEAST_CURSOR_ZOOM and not self._pattern.rule.grid.box:
+        if self._camera.is_too_far_to_edit and not self._pattern.rule.grid.box:
             self._camera.place(self._camera.fitted())
 
     @command

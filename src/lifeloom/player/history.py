@@ -149,5 +149,10 @@ class History:
         self._switch(timeline)
         return moment.pattern
 
+    def forget(self) -> None:
+        """Every timeline but this one."""
+        self._undos.clear()
+        self.forget_redo()
+
     def forget_redo(self) -> None:
         self._redos.clear()

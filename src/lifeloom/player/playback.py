@@ -1,5 +1,6 @@
 """Time: running, stepping and seeking, in slices short enough to take input between them."""
 
+import bisect
 import contextlib
 import math
 import time
@@ -21,6 +22,7 @@ USUAL_SPEED, TOP_SPEED = 5, len(RATES) - 1 + 256
 
 _SLICE_SECONDS = 0.004
 _SECONDS_BETWEEN_GLIMPSES = 0.1  # of the way to a distant generation
+_MOST_LAG_SECONDS = 0.04  # that is made up for; a screen may look only thirty times a second
 _GRAPH_POINTS = 200
 
 
@@ -30,6 +32,7 @@ class Playback:
     def __init__(self, pattern: Pattern, threads: int | None, memory: int) -> None:
         self.pattern, self.history = pattern, History(pattern, memory // 3)
         self.is_running, self.speed = False, USUAL_SPEED
+        self.rate = RATES[USUAL_SPEED]
         self.is_held = False  # by a stroke under way
         self.goal: int | None = None  # a generation that is being sought
         self.changes = 0  # to `pattern`
@@ -47,10 +50,6 @@ class Playback:
     @property
     def stride(self) -> int:
         return 1 << max(self.speed - len(RATES) + 1, 0)
-
-    @property
-    def rate(self) -> int:
-        return RATES[min(self.speed, len(RATES) - 1)]
 
     @property
     def is_labouring(self) -> bool:
@@ -138,7 +137,7 @@ class Playback:
             self._labour = self._labour + spent if self._work else 0.0
         if self._next is not None and (self.goal is not None or began >= self._due):
             pattern, self._next, self.goal = self._next, None, None
-            self._due = max(self._due + 1 / self.rate, began + 0.5 / self.rate)
+            self._due = max(self._due + 1 / self.rate, began - _MOST_LAG_SECONDS)
             self._arrive(pattern)
 
     def _seek(self, generation: int) -> None:
@@ -153,7 +152,7 @@ class Playback:
     def run(self) -> None:
         if self.goal is not None:
             self.settle()
-        self.is_running = True
+        self.is_running, self._due = True, time.perf_counter()
 
     @command
     def pause(self) -> None:
@@ -183,9 +182,15 @@ class Playback:
     @command
     def set_speed(self, speed: int) -> None:
         stride, self.speed = self.stride, min(max(speed, 0), TOP_SPEED)
+        self.rate = RATES[min(self.speed, len(RATES) - 1)]
         self._due = min(self._due, time.perf_counter() + 1 / self.rate)
         if self.stride != stride and self.goal is None:
             self.settle()
+
+    def set_rate(self, rate: int) -> None:
+        """Any number of generations a second, up to the last of `RATES`."""
+        self.set_speed(bisect.bisect_left(RATES, rate))
+        self.rate = rate
 
     @command
     def change_speed(self, by: int) -> None:

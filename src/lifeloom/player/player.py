@@ -6,6 +6,7 @@ A screen loops: it passes on input with `send`, calls `work`, draws `frame()` an
 
 import contextlib
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal, Protocol
@@ -35,6 +36,7 @@ from lifeloom.player.teacher import Teacher
 from lifeloom.player.tour import Tour
 
 _ERRAND_POLL_SECONDS = 0.01
+_SECONDS_TO_CATCH_UP = 0.01
 _DURING_A_GESTURE = {"press", "point_at", "release", "cancel", "leave", "zoom", "pan", "resize"}
 
 
@@ -52,8 +54,13 @@ class Player:
         threads: int | None = None,
         memory: int | None = None,
         drawings: Drawings | None = None,
+        resumes: bool = False,
     ) -> None:
-        """`memory` covers the engine and the history. Without `drawings`, none are kept."""
+        """`memory` covers the engine and the history. Without `drawings`, none are kept.
+
+        If it `resumes`, the last drawing takes the pattern's place.
+        """
+        self._resumes = resumes
         self.desk = desk = Desk()
         self.playback = playback = Playback(pattern, threads, Budget(threads, memory).memory)
         self.camera = camera = Camera(playback)
@@ -96,9 +103,9 @@ class Player:
             text = str(error) if isinstance(error, LifeloomError) else "there is not enough memory"
             self.desk.reply("error", text=text, command=name if isinstance(name, str) else None)
             self._drawn = None
-        self._catch_up()
+        self._notice_changes()
 
-    def _catch_up(self) -> None:
+    def _notice_changes(self) -> None:
         pattern, editor = self.pattern, self.editor
         if pattern.rule != self._rule:
             self.pointer.end_gesture()
@@ -185,6 +192,28 @@ class Player:
         self.playback.pause()
         self.keep_now()
 
+    def catch_up(self) -> None:
+        """Do the work that is due, for a screen that keeps its own time."""
+        until = time.perf_counter() + _SECONDS_TO_CATCH_UP
+        self.work()
+        while not self.idle_seconds() and time.perf_counter() < until:
+            self.work()
+
+    def begin_at_size(self, drawing: str = "", runs: bool = True) -> None:
+        """Once the screen's size is known: fit the pattern and run it, or take up a drawing."""
+        self.camera.place(self.camera.fitted())
+        names = self.keeper.drawings.names() if self.keeper and runs else []
+        if drawing in names or (names and self._resumes):
+            self.send("open_drawing", name=drawing if drawing in names else names[0])
+        if self.keeper and self.keeper.name:
+            self.desk.tell("Here is your last drawing")
+        elif runs and self.pattern and not self.camera.is_calm:
+            self.playback.run()
+
+    def choose_theme(self, name: str) -> None:
+        """For every rule."""
+        self._themes = dict.fromkeys(self._themes, Theme(name).name)
+
     def show(self, pattern: Pattern, is_running: bool = False) -> None:
         """In place of the one that is there, which Undo brings back."""
         self.pointer.end_gesture()
@@ -224,6 +253,6 @@ class Player:
         self._prefers_dark, self.camera.is_calm = dark, calm
 
     @command
-    def ask(self, what: Literal["keys", "paste"]) -> None:
+    def ask(self, what: Literal["keys", "paste", "open", "save", "rule", "generation"]) -> None:
         """For what only the screen can do."""
         self.desk.reply(what)

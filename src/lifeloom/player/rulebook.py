@@ -91,6 +91,13 @@ class RuleBook:
         self._choose(Rule(text, definition or self._rule.transition.definition))
 
     @command
+    def next_preset(self) -> None:
+        spellings, name = list(PRESETS.values()), self._rule.transition.name
+        place = (spellings.index(name) + 1) % len(spellings) if name in spellings else 0
+        self._desk.tell(list(PRESETS)[place])
+        self.set_rule(spellings[place])
+
+    @command
     def toggle_count(self, kind: Literal["birth", "survival"], count: int) -> None:
         transition = self._rule.transition
         if not (base := counts_of(transition)) or not 0 <= count <= len(base.neighbours):

@@ -12,7 +12,8 @@ from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
 from lifeloom.opening import opened
 from lifeloom.pattern import Pattern, document_of
-from lifeloom.picture import raster
+from lifeloom.picture import export, raster
+from lifeloom.picture.options import Options
 from lifeloom.picture.themes import Theme
 from lifeloom.player import links
 from lifeloom.player.commands import command
@@ -98,6 +99,18 @@ class Shelf:
         self._desk.send(
             f"save {format}",
             lambda: pattern.to_text(format).encode(),
+            lambda data: self._desk.reply("file", data, name=f"{file_stem(pattern)}.{format}"),
+        )
+
+    @command
+    def render(self, format: Literal["gif", "html"]) -> None:
+        pattern, theme = self._player.playback.pattern, self._player.theme
+        name = "states" if theme.remembers and format == "html" else theme.name
+        step = self._player.playback.stride
+        options = Options(theme=name, light=not theme.prefers_dark, step=step if step > 1 else None)
+        self._desk.send(
+            f"save {format}",
+            lambda: export.maker(format)(document_of(pattern), options),
             lambda data: self._desk.reply("file", data, name=f"{file_stem(pattern)}.{format}"),
         )
 

@@ -69,7 +69,7 @@ def describe(player: "Player") -> dict[str, Any]:
     pattern, timeline = playback.pattern, playback.history.timeline
     now = pattern.generation if playback.goal is None else min(playback.goal, timeline.end)
     length = timeline.end - timeline.start
-    slow_errands = {"open", "identity", "link"}.intersection(player.desk.topics)
+    slow_errands = set(player.desk.topics) - {"labels", "class", "keep", "search"}
     return {
         **_rule(pattern.rule),
         "name": pattern.name[:200],

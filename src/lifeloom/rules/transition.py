@@ -76,6 +76,11 @@ class Transition(Wiring):
     def is_hexagonal(self) -> bool:
         return self.reach == 1 and set(self.neighbours) == set(HEXAGONAL)
 
+    @cached_property
+    def is_elementary(self) -> bool:
+        """Whether each row is born of the one above, so that time runs down the plane."""
+        return self.reach == 1 and self.neighbours == MOORE[:3]
+
     def is_counted(self, state: int) -> bool:
         """Whether a cell in this state is what a person would call a live neighbour."""
         return state != 0

@@ -35,7 +35,10 @@ class Viewer(anywidget.AnyWidget):
             if (alive := viewer()) is not None:
                 alive.send({}, [message])
 
-        self._session = session = Session(Player(pattern), send, is_remote=True)
+        player = Player(pattern)
+        self._session = session = Session(
+            player, send, is_remote=True, opening=lambda: player.begin_at_size(runs=False)
+        )
         self._stop = weakref.finalize(self, session.inbox.put, None)
         self.on_msg(self._receive)
         threading.Thread(target=session.run, daemon=True).start()

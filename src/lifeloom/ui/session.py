@@ -41,7 +41,6 @@ def describe(frame: Frame) -> tuple[dict[str, Any], bytes]:
     header = {
         "corner": _rounded(frame.corner),
         "size": frame.view.block_pixels,
-        "zoomedOut": frame.view.block_level > 0,
         "hexagonal": frame.view.is_hexagonal,
         "layers": {
             name: [layer.column, layer.row, *layer.values.shape[::-1]]
@@ -64,7 +63,7 @@ class Session:
         is_remote: bool,
         cpu_share: float | None = None,
         message_bytes: int | None = None,
-        opening: Callable[[], None] | None = None,
+        opening: Callable[[], None],
     ) -> None:
         """`opening` is called once the page's size is known. `cpu_share` is of one core."""
         self.player, self._send, self._opening = player, send, opening
@@ -86,9 +85,7 @@ class Session:
         player.send("prefer", dark=dark, calm=calm)
         player.send("resize", width=width, height=height)
         if is_first:
-            player.camera.place(player.camera.fitted())
-            if self._opening:
-                self._opening()
+            self._opening()
         groups = {
             group: [[key.names, key.meaning] for key in members]
             for group, members in keys.GROUPS.items()

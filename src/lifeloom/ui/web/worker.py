@@ -39,18 +39,6 @@ def _listen(connection: socket.socket, session: Session) -> None:
         session.inbox.put(None)
 
 
-def _open(player: Player, drawings: Drawings | None, terms: Terms, visit: Visit) -> None:
-    """The page's own drawing, or else the given pattern, the last drawing or the showcase."""
-    names = drawings.names() if drawings and not visit.has_link else []
-    if visit.drawing in names or (names and not terms.source):
-        player.send("open_drawing", name=visit.drawing if visit.drawing in names else names[0])
-        if player.keeper and player.keeper.name:
-            player.desk.tell("Here is your last drawing")
-            return
-    if not (player.camera.is_calm or visit.has_link):
-        player.send("run")
-
-
 def serve(connection: socket.socket, terms: Terms, visit: Visit) -> None:
     # The server hears of a signal too, and then closes the connection.
     for number in signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
@@ -63,6 +51,7 @@ def serve(connection: socket.socket, terms: Terms, visit: Visit) -> None:
         threads=1 if terms.is_hosted else None,
         memory=terms.memory and terms.memory // 2,
         drawings=drawings,
+        resumes=not terms.source,
     )
 
     def send(message: bytes) -> None:
@@ -75,7 +64,7 @@ def serve(connection: socket.socket, terms: Terms, visit: Visit) -> None:
         is_remote=visit.is_remote,
         cpu_share=terms.cpu_share,
         message_bytes=terms.message_bytes,
-        opening=lambda: _open(player, drawings, terms, visit),
+        opening=lambda: player.begin_at_size(visit.drawing, not visit.has_link),
     )
     threading.Thread(target=_listen, args=(connection, session), daemon=True).start()
     _confine(terms.memory)

@@ -51,6 +51,7 @@ export function readout(app) {
     if (key === "Enter") remote.send("go_to", { generation: generation.value });
     if (key === "Enter" || key === "Escape") setTimeout(() => app.canvas.focus());
   };
+  remote.on("generation", () => generation.focus());
   remote.watch("generation", showGeneration);
   remote.watch("population", (status) => {
     population.textContent = status.population;

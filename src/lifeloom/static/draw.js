@@ -5,7 +5,6 @@
  * @typedef {object} Frame
  * @property {number[]} corner the pixel that columns and rows count from
  * @property {number} size pixels across a block
- * @property {boolean} zoomedOut
  * @property {boolean} hexagonal
  * @property {Uint8Array} palette
  * @property {Record<string, Layer>} layers

@@ -43,6 +43,11 @@ export function rulePanel(app) {
   presets.onchange = () => remote.send("set_rule", { text: presets.value });
   text.onchange = () => remote.send("set_rule", { text: text.value });
   text.oninput = () => complain("");
+  remote.on("rule", () => {
+    remote.emit("show Rule", {});
+    text.focus();
+    text.select();
+  });
   remote.on("rule error", (error) => complain(error.text));
   remote.on("welcome", (fixed) => {
     const options = Object.entries(fixed.presets).map(([name, rule]) => new Option(name, rule));

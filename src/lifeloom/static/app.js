@@ -111,6 +111,7 @@ export class App {
     };
     const tab = button(title, open, "tab", title.toLowerCase());
     tab.ariaExpanded = "false";
+    this.remote.on(`show ${title}`, () => panel.hidden && open());
     return { tab, panel };
   }
 
@@ -137,6 +138,8 @@ export class App {
       this.wait("");
     });
     remote.on("file", ({ name }, data) => download(new Blob([data]), name));
+    remote.on("open", () => this.chooseFile());
+    remote.on("save", remote.sender("save"));
     remote.on("paste", () => this.pasteClipboard());
     remote.on("clipboard", async ({ cells }, data) => {
       const where = (await copyText(new TextDecoder().decode(data)))

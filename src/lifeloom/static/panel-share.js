@@ -45,7 +45,16 @@ export function sharePanel(app) {
   return {
     content: [
       ...(app.place === "notebook" ? [] : [links(app)]),
-      section("Picture", box("row", button("PNG", png))),
+      section(
+        "Picture",
+        box(
+          "row",
+          button("PNG", png),
+          button("GIF", remote.sender("render", { format: "gif" })),
+          button("Applet", remote.sender("render", { format: "html" })),
+        ),
+        note("The applet is one HTML file that plays the pattern, with no server."),
+      ),
       section("Save", box("pairs", ...saves)),
       section(
         "Open",
