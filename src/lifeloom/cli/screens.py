@@ -44,7 +44,7 @@ def terminal(
 ) -> None:
     """Play and draw in this terminal."""
     require_extra("terminal", "textual")
-    if not (sys.stdout.isatty() and (source == "-" or sys.stdin.isatty())):
+    if not (sys.stderr.isatty() and (source == "-" or sys.stdin.isatty())):
         raise LifeloomError("lifeloom terminal needs a terminal; over SSH, use ssh -t")
     from lifeloom.formats.files import reporting
     from lifeloom.ui import terminal

@@ -20,7 +20,7 @@ _HEXAGON = [
 ]
 _SQUARE = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
 _BLUE, _GREEN, _RED = rgb(CURSOR), rgb("#22a559"), rgb("#cf3238")
-_GRID_ALPHA = 0.09
+_GRID_ALPHA, _HEXAGON_SHARE = 0.09, 0.92
 _LETTERS = {BORN: "B", DIES: "D", STAYS: "S"}
 
 
@@ -61,6 +61,14 @@ def _outline(frame: Frame, column: int, row: int, share: float = 1.0) -> list[Po
     return [(x + dx * size, y + dy * size) for dx, dy in corners]
 
 
+def _face(frame: Frame, column: int, row: int) -> list[Point]:
+    """What a cell covers, less the grid line along its top and left."""
+    if frame.view.is_hexagonal:
+        return _outline(frame, column, row, _HEXAGON_SHARE)
+    inner = _outline(frame, column, row, 1 - 1 / frame.view.block_pixels)
+    return [(x + 0.5, y + 0.5) for x, y in inner]
+
+
 def _corners(frame: Frame, rectangle: Rectangle) -> list[Point]:
     left, top, width, height = rectangle
     return [pixel(frame, left + (x + 0.5) * width, top + (y + 0.5) * height) for x, y in _SQUARE]
@@ -76,7 +84,7 @@ def _entries(layer: Layer | None) -> dict[tuple[int, int], int]:
 
 def hexagons(frame: Frame) -> Iterator[Shape]:
     for place, shade in _entries(frame.layers["cells"]).items():
-        yield Shape(_outline(frame, *place, 0.92), (*frame.colour(shade), 255))
+        yield Shape(_face(frame, *place), (*frame.colour(shade), 255))
 
 
 def grid_lines(frame: Frame) -> tuple[list[int], list[int]]:
@@ -102,7 +110,7 @@ def _explanations(frame: Frame) -> Iterator[Shape | Text]:
         is_on_dark = sum(frame.colour(shades.get((column, row), 0))) < 384
         words = [str(counts[column, row])] if (column, row) in counts else []
         if fate := fates.get((column, row)):
-            yield Shape(_outline(frame, column, row, 0.94), fills[fate])
+            yield Shape(_face(frame, column, row), fills[fate])
             is_on_dark = fate == DIES or frame.is_dark == (fate == BORN)
             words.append(_LETTERS[fate])
         text, alpha = "".join(words), 255 if fate or (column, row) in shades else 150
@@ -129,5 +137,5 @@ def decorations(frame: Frame) -> Iterator[Shape | Text]:
         yield Shape(_corners(frame, selection), (*_BLUE, 255), 1)
     if cursor := frame.boxes.get("cursor"):
         points = _outline(frame, round(cursor[0]), round(cursor[1]))
-        yield Shape(points, (*_BLUE, 90))
+        yield Shape(points, (*_BLUE, 140))
         yield Shape(points, (*_BLUE, 255), max(round(frame.view.block_pixels / 6), 2))

@@ -119,6 +119,10 @@ def _mark(image: Image.Image, items: Iterable[Shape | Text], scale: int = 1) -> 
         points = [(x * scale, y * scale) for x, y in item.points]
         if item.line_width:
             pen.line([*points, *points[:2]], item.colour, item.line_width, "curve")
+        elif len(points) == 4 and points[0][0] == points[3][0]:  # Pillow would add a row and column
+            (left, top), (right, bottom) = (map(round, point) for point in points[::2])
+            if left < right and top < bottom:
+                pen.rectangle((left, top, right - 1, bottom - 1), item.colour)
         else:
             pen.polygon(points, item.colour)
 

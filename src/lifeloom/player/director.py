@@ -23,10 +23,13 @@ _LAG = 60  # generations after which common oscillators, ships and guns all repe
 _MOST_CELLS = 30_000  # more would not be cheap to run
 _LEAST_SHOWN_CELLS = 12  # in a library pattern that only repeats
 _FRAME_SECONDS = 1 / 30
-_SECONDS_BETWEEN_LOOKS = 1.0
+_SECONDS_BETWEEN_LOOKS = 0.5
 _BLOCK_LEVEL = 4  # of the squares in which action is measured
-_PULL = 0.3  # of the way to the action, in a second
-_STEERING = 0.8  # of the way to the wanted velocity, in a second
+_PULL, _URGENT_PULL = (
+    0.2,
+    2.0,
+)  # of the way to the action in a second, and more at the screen's edge
+_STEERING = 2.5  # of the way to the wanted velocity, in a second
 _SWAY_PIXELS, _SWAY_SECONDS = 14.0, 37.0  # a second; for a full circle
 
 
@@ -153,7 +156,10 @@ class Director:
         offset = complex(*view.middle(*self._target)) - complex(view.width, view.height) / 2
         offset *= min(1, view.width / (abs(offset) + 1))
         angle = 2 * math.pi * now / _SWAY_SECONDS
-        wanted = _PULL * offset + _SWAY_PIXELS * complex(math.cos(angle), math.sin(angle))
+        urgency = (2 * abs(offset) / min(view.width, view.height)) ** 2
+        wanted = (_PULL + min(_URGENT_PULL * urgency, 1.5)) * offset + _SWAY_PIXELS * complex(
+            math.cos(angle), math.sin(angle)
+        )
         self._velocity += (wanted - self._velocity) * min(_STEERING * seconds, 1)
         move = -self._velocity * seconds
         camera.place(view.panned(move.real, move.imag))

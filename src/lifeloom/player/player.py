@@ -156,7 +156,7 @@ class Player:
         if (self._painter.theme, self._painted_jumps) != (self.theme, self.playback.jumps):
             self._painter, self._painted_jumps = painter.Painter(self.theme), self.playback.jumps
         # Trails are for watching. To someone stepping or drawing they would pass for cells.
-        is_studying = editor.cursor or self.teacher.overlays - {"labels"}
+        is_studying = editor.cursor or self.teacher.is_explaining
         is_by_hand = self.playback.is_held or not self.playback.is_running
         if self.theme.name == "trails" and (
             is_studying or (is_by_hand and pattern is not self._painted)

@@ -114,4 +114,9 @@ def _reason(player: "Player") -> dict[str, Any] | None:
     if cell is None or player.pointer.is_pressed or not (text := player.teacher.reason(cell)):
         return None
     x, y = view.middle(*cell)
-    return {"text": text, "x": round(x), "y": math.floor(y - view.block_pixels / 2)}
+    return {
+        "text": text,
+        "asked": player.teacher.is_explaining,
+        "x": round(x),
+        "y": math.floor(y - view.block_pixels / 2),
+    }

@@ -33,9 +33,13 @@ class Teacher:
         self._survey_due = 0.0
 
     @property
+    def is_explaining(self) -> bool:
+        return bool(self.overlays - {"labels"})
+
+    @property
     def needs_closer_look(self) -> bool:
         view = self._camera.view
-        is_small = not view.is_legible and bool(self.overlays - {"labels"})
+        is_small = not view.is_legible and self.is_explaining
         return is_small or ("labels" in self.overlays and view.block_level > 0)
 
     def idle_seconds(self) -> float:
@@ -70,7 +74,7 @@ class Teacher:
     def reason(self, cell: Cell) -> str:
         """Why a cell will do what it will. Empty space needs no reason unless an overlay is on."""
         pattern, window = self._playback.pattern, Box(*cell, 1, 1)
-        is_asked = bool(self.overlays - {"labels"})
+        is_asked = self.is_explaining
         is_legible = self._camera.view.is_legible
         if not (is_legible and outlook.can_explain(pattern.rule, window)):
             return ""

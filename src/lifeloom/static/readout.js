@@ -80,6 +80,10 @@ export function explanation({ remote, canvas, root }) {
     tip.hidden = !reason;
     if (!reason) return;
     tip.textContent = reason.text;
+    // Beside its cell for someone who is studying, and out of the way of someone who is drawing.
+    const dock = root.querySelector(".dock");
+    if (reason.asked) canvas.after(tip);
+    else dock?.prepend(tip);
     const shift = canvas.getBoundingClientRect().top - root.getBoundingClientRect().top;
     const half = tip.offsetWidth / 2 + 4;
     tip.style.left = `${Math.min(Math.max(reason.x, half), canvas.clientWidth - half)}px`;

@@ -166,8 +166,8 @@ class Console:
     def close(self) -> None:
         """Waits for any file that is being written. Raises what the user has not been told."""
         while any(topic.startswith("save") for topic in self.player.desk.topics):
-            self.player.work()
             time.sleep(self.player.idle_seconds())
+            self.player.work()
         self.player.close()
         for reply in self.player.take_replies():
             if reply.kind == "error":

@@ -13,6 +13,7 @@ from lifeloom.picture import marks, raster
 from lifeloom.picture.frame import Frame
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "lifeloom")
 if sys.platform == "linux" and "DISPLAY" in os.environ:
     os.environ.setdefault(
         "SDL_FRAMEBUFFER_ACCELERATION", "0"
@@ -94,7 +95,7 @@ def pill(
     surface: pygame.Surface, words: str, size: int, is_dark: bool, **place: Any
 ) -> pygame.Rect:
     """A line of text on a card. What is too long loses its start, so that typing stays in view."""
-    label = text(words, size, marks.ink(is_dark))
+    label = text(words.replace("   ", " " * 8), size, marks.ink(is_dark))  # its spaces are narrow
     width = min(label.get_width(), surface.get_width() - 4 * size)
     rectangle = pygame.Rect(0, 0, width + 2 * size, label.get_height() + size).move_to(**place)
     card(surface, rectangle, is_dark)

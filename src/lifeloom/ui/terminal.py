@@ -29,9 +29,9 @@ _HELP = "Space run   N step   A add   W soup   + - zoom   Tab braille   ? keys  
 _FRAME_SECONDS = 1 / 30
 _TEXT_LINES = 2  # under the cells
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-_BAR = Style(color="#eef1f8", bgcolor="#232735")
-_HINT = Style(color="#a3abc0", bgcolor="#171a24")
-_KEY_COLUMN = 22
+_BAR = Style(color="#eeeeee", bgcolor="#303030")
+_HINT = Style(color="#b2b2b2", bgcolor="#1c1c1c")
+_KEY_COLUMN = 24
 _BLUE = np.array(rgb(CURSOR))
 
 
@@ -146,7 +146,12 @@ class Cells(Widget, can_focus=True):
         columns = -(-len(lines) // height)
         pitch = width // columns
         if pitch < 2 * _KEY_COLUMN:
-            lines = [" ".join(line.replace(" or ", "/").split()) for line in lines]
+            lines = [
+                " ".join(
+                    line[:_KEY_COLUMN].replace(" or ", "/").split() + line[_KEY_COLUMN:].split()
+                )
+                for line in lines
+            ]
         rows = (
             "".join(line[: pitch - 1].ljust(pitch) for line in lines[row::height])
             for row in range(height)

@@ -198,7 +198,9 @@ class Window:
 
 
 def run(player: Player) -> None:
-    window = pygame.Window("Lifeloom", USUAL_SIZE, resizable=True)
+    room = pygame.display.get_desktop_sizes()[0]
+    size = [min(usual, most * 9 // 10) for usual, most in zip(USUAL_SIZE, room, strict=True)]
+    window = pygame.Window("Lifeloom", size, resizable=True)
     window.minimum_size = SMALLEST_SIZE
     screen = Window(window, player)
     player.begin_at_size()

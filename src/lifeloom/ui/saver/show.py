@@ -4,6 +4,7 @@ import contextlib
 import math
 import os
 import signal
+import sys
 from collections.abc import Sequence
 
 from lifeloom.errors import LifeloomError
@@ -98,15 +99,17 @@ def _end_on_signals() -> None:
 def run_hosted(settings: Settings, source: Pattern | None, window: int) -> None:
     """The host has the keyboard and the mouse, and says when to end."""
     os.environ["SDL_WINDOWID"] = str(window)
+    if sys.platform != "win32":
+        os.environ["SDL_VIDEODRIVER"] = "x11"
     display.open_display()
     _end_on_signals()
-    try:
-        surface = pygame.display.set_mode((0, 0))
-    except pygame.error as error:
-        raise LifeloomError(f"cannot draw on the window {window:#x}: {error}") from None
-    stage = Stage(settings, surface.get_size(), _openers(source, None))
-    while not hosts.has_gone(window):
-        stage.draw(pygame.display.get_surface() or surface)
+    if not (size := hosts.size_of(window)):
+        raise LifeloomError(f"there is no window {window:#x} to draw on")
+    surface, stage = pygame.display.set_mode(size), Stage(settings, size, _openers(source, None))
+    while size := hosts.size_of(window):
+        if size != surface.get_size():
+            surface = pygame.display.set_mode(size)
+        stage.draw(surface)
         pygame.display.flip()
         if any(
             event.type == pygame.QUIT for event in display.events(stage.director.idle_seconds())
