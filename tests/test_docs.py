@@ -23,7 +23,11 @@ LAYERS = [
     "formats",
     "library",
     "analysis",
+    "searching",
+    "picture",
     "pattern",
+    "player",
+    "ui",
     "cli",
 ]
 
@@ -48,6 +52,6 @@ def test_docstrings():
 def test_imports_point_down():
     package = Path(lifeloom.__file__).parent
     for height, layer in enumerate(LAYERS):
-        for file in [*package.glob(f"{layer}/*.py"), *package.glob(f"{layer}.py")]:
+        for file in [*package.glob(f"{layer}/**/*.py"), *package.glob(f"{layer}.py")]:
             imported = re.findall(r"(?:from|import) lifeloom\.(\w+)", file.read_text())
             assert not set(imported) & set(LAYERS[height + 1 :]), file

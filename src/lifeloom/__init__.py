@@ -14,6 +14,7 @@ from lifeloom.errors import LifeloomError as LifeloomError
 _EXPORTS = {
     "analysis": ["Identity", "Match", "Object"],
     "arrays": ["evolve"],
+    "censuses": ["Census", "census", "soup"],
     "classes": ["Classification", "classify", "random_rule"],
     "progress": ["Progress"],
     "opening": ["load", "parse"],
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
     from lifeloom.analysis import Match as Match
     from lifeloom.analysis import Object as Object
     from lifeloom.arrays import evolve as evolve
+    from lifeloom.censuses import Census as Census
+    from lifeloom.censuses import census as census
+    from lifeloom.censuses import soup as soup
     from lifeloom.classes import Classification as Classification
     from lifeloom.classes import classify as classify
     from lifeloom.classes import random_rule as random_rule

@@ -1,12 +1,15 @@
 """`load` and `parse`: patterns from files, names and text."""
 
 import os
+import re
 
 from lifeloom import formats, library, placement
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.formats import Document
 from lifeloom.pattern import Pattern, as_path
 from lifeloom.rules import Rule
+
+_SOUP = re.compile(r"soup:(.*):([0-9]{1,30})(?::([CDcd][^:]*))?")  # seed, number and symmetry
 
 
 def opened(document: Document, rule: Rule | None = None) -> Pattern:
@@ -15,7 +18,7 @@ def opened(document: Document, rule: Rule | None = None) -> Pattern:
 
 
 def load(source: str | os.PathLike[str], rule: str | Rule | None = None) -> Pattern:
-    """Read a file, whose content decides its format; or else an apgcode or a library pattern.
+    """Read a file, whose content decides its format; or else an apgcode, a soup or a name.
 
     `rule` replaces the pattern's own, which then need not be one that Lifeloom knows.
     """
@@ -24,6 +27,10 @@ def load(source: str | os.PathLike[str], rule: str | Rule | None = None) -> Patt
     if isinstance(source, str) and not os.path.lexists(source):
         if formats.apgcode.is_code(source):
             return parse(source, rule)
+        if named := _SOUP.fullmatch(source):
+            from lifeloom.censuses import soup
+
+            return soup(named[1], int(named[2]), named[3] or "C1", rule or "B3/S23")
         # Punctuation is free in a name, but a dot or a slash means a path unless the name has it.
         entry = library.lookup(source)
         if entry and set(source) & set("./\\") <= set("".join([entry.name, *entry.aliases])):

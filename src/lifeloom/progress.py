@@ -30,32 +30,36 @@ class Progress:
 Reporter = Callable[[Progress], object]
 
 
-def _short(number: int) -> str:
-    return f"{number:,}" if number < 10**15 else f"{Decimal(number):.3e}"
+def short(number: int) -> str:
+    """Exact up to fifteen digits."""
+    return f"{number:,}" if number < 10**15 else f"{Decimal(number):.3e}".replace("+", "")
 
 
 class _Line:
+    """A bar for a count that rises from `first`, with some words and the time left."""
+
     def __init__(self, first: int) -> None:
         self.first = first
         self.samples = [(time.monotonic(), first)]
         self.display: Display | None = None
 
-    def _time_left(self, now: float, progress: Progress) -> str:
+    def rate(self, count: int) -> Decimal:
+        """Lately, in a second."""
+        now = time.monotonic()
         while len(self.samples) > 2 and self.samples[1][0] < now - _RECENT_SECONDS:
             del self.samples[0]
-        then, generation = self.samples[0]
-        if progress.generation == generation:
+        then, earlier = self.samples[0]
+        return (count - earlier) / Decimal(max(now - then, 1e-9))
+
+    def _time_left(self, count: int, target: int) -> str:
+        if not (rate := self.rate(count)):
             return ""
-        seconds = (
-            Decimal(now - then)
-            * (progress.target - progress.generation)
-            / (progress.generation - generation)
-        )
+        seconds = (target - count) / rate
         return (
             f"{timedelta(seconds=round(seconds))} left" if seconds < _YEAR else "over a year left"
         )
 
-    def show(self, progress: Progress) -> None:
+    def show(self, count: int, target: int, words: str) -> None:
         now = time.monotonic()
         if self.display is None:
             if now - self.samples[0][0] < _QUIET_SECONDS:
@@ -73,22 +77,48 @@ class _Line:
             )
             self.display.add_task("", total=1)
             self.display.start()
-        if progress.generation != self.samples[-1][1]:
-            self.samples.append((now, progress.generation))
-        generation, population = _short(progress.generation), _short(progress.population)
-        text = f"generation {generation}  population {population}  {self._time_left(now, progress)}"
-        done = (progress.generation - self.first) / (progress.target - self.first)
+        if count != self.samples[-1][1]:
+            self.samples.append((now, count))
         self.display.update(
-            self.display.task_ids[0], completed=done, description=text, refresh=True
+            self.display.task_ids[0],
+            completed=(count - self.first) / (target - self.first),
+            description=f"{words}  {self._time_left(count, target)}",
+            refresh=True,
         )
+
+
+@contextlib.contextmanager
+def _line(first: int) -> Iterator[_Line | None]:
+    line = _Line(first)
+    try:
+        yield line if sys.stderr and sys.stderr.isatty() else None
+    finally:
+        if line.display:
+            line.display.stop()
 
 
 @contextlib.contextmanager
 def progress_line(first_generation: int) -> Iterator[Reporter | None]:
     """A callback that draws on standard error, or None if that is not a terminal."""
-    line = _Line(first_generation)
-    try:
-        yield line.show if sys.stderr and sys.stderr.isatty() else None
-    finally:
-        if line.display:
-            line.display.stop()
+    with _line(first_generation) as line:
+
+        def show(progress: Progress) -> None:
+            assert line
+            words = (
+                f"generation {short(progress.generation)}  population {short(progress.population)}"
+            )
+            line.show(progress.generation, progress.target, words)
+
+        yield show if line else None
+
+
+@contextlib.contextmanager
+def counting_line(noun: str, first: int, target: int) -> Iterator[Callable[[int], None] | None]:
+    """The same, for things that are counted."""
+    with _line(first) as line:
+
+        def show(count: int) -> None:
+            assert line
+            line.show(count, target, f"{count:,} {noun}  {line.rate(count):,.0f} a second")
+
+        yield show if line else None

@@ -10,7 +10,7 @@ import typer
 
 import lifeloom
 from lifeloom.cli import app as web
-from lifeloom.cli import convert, identify, library, render, run, screens
+from lifeloom.cli import census, convert, identify, library, render, run, screens
 
 app = typer.Typer(
     pretty_exceptions_enable=False,
@@ -26,6 +26,7 @@ app.command()(run.run)
 app.command()(render.render)
 app.command()(convert.convert)
 app.command()(identify.identify)
+app.command()(census.census)
 app.command()(library.library)
 
 _OWN_OPTIONS = "-h", "--help", "--version", "--install-completion", "--show-completion"

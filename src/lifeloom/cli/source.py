@@ -9,7 +9,7 @@ import lifeloom
 if TYPE_CHECKING:
     from lifeloom import Pattern
 
-_SOURCE_HELP = "A file, a library name, an apgcode, or - for standard input."
+_SOURCE_HELP = "A file, a library name, an apgcode, soup:SEED:NUMBER, or - for standard input."
 
 Source = Annotated[str, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP, show_default=False)]
 OptionalSource = Annotated[

@@ -30,7 +30,7 @@ from numba.core.typed_passes import NopythonRewrites
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
 
-_SHARED_PACKAGES = ("native", "kernels", "cells")
+_SHARED_PACKAGES = ("native", "kernels", "cells", "searching")
 _WRAPPING = (operator.add, operator.sub, operator.mul)
 
 
@@ -134,6 +134,11 @@ def helper(function: Function) -> Function:
     return cast(
         Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
     )
+
+
+def part(function: Function) -> Function:
+    """A helper that is called and not inlined: one that is large, and so slow to compile again."""
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
 
 
 # Numba turns a mix of signed and unsigned 64-bit integers into a float, and widens uint32 to

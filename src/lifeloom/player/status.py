@@ -1,13 +1,13 @@
 """A player's state in words and numbers, for a screen to show beside the frame."""
 
 import math
-from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from lifeloom.player.playback import Playback
 from lifeloom.player.rulebook import PRESETS, counts_of
 from lifeloom.player.shelf import file_stem
+from lifeloom.progress import short
 from lifeloom.rules import Rule
 
 if TYPE_CHECKING:
@@ -15,11 +15,6 @@ if TYPE_CHECKING:
 
 _PRESET_NAMES = {spelling: name for name, spelling in PRESETS.items()}
 _MOST_COMMENT_CHARACTERS = 4000
-
-
-def short(number: int) -> str:
-    """Exact up to fifteen digits."""
-    return f"{number:,}" if number < 10**15 else f"{Decimal(number):.4e}".replace("+", "")
 
 
 def _speed(playback: Playback) -> str:
@@ -114,9 +109,5 @@ def _reason(player: "Player") -> dict[str, Any] | None:
     if cell is None or player.pointer.is_pressed or not (text := player.teacher.reason(cell)):
         return None
     x, y = view.middle(*cell)
-    return {
-        "text": text,
-        "asked": player.teacher.is_explaining,
-        "x": round(x),
-        "y": math.floor(y - view.block_pixels / 2),
-    }
+    place = {"x": round(x), "y": math.floor(y - view.block_pixels / 2)}
+    return {"text": text, "asked": player.teacher.is_explaining, **place}

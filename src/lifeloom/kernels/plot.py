@@ -1,0 +1,107 @@
+"""One visit to a plot of the census's field: a pass of generations, and word of what changed.
+
+    kernel(source, result, varied)
+
+The field is 32x32 plots of 48x48 cells. It is stored in strips one plot wide: a row of a strip is a
+64-bit word, with column x at bit 8 + x and the rest zero. A strip is eight arrays, of the rows
+with each value of y % 8, so any 64 rows are one load from each, in the order that window.py wants:
+
+    strip 0:  rows 0, 8, 16 ...  |  rows 1, 9, 17 ...  | ... |  rows 7, 15, 23 ...     strip 1: ...
+
+The arguments point to a plot's first row in three such fields. The window is the plot and a margin
+of 8, which a pass uses up. The report has a bit for each of the 3x3 plots around whose window has
+changed, in reading order; from OCCUPIED_SHIFT up, it has one for each eight rows that hold a cell.
+
+A kernel that `watches` reports nothing, but adds to `varied` each cell that changes at any time.
+"""
+
+from llvmlite import ir
+
+from lifeloom.kernels.emitter import I64, Emitter, Value, kernel_cache
+from lifeloom.kernels.target import Target
+from lifeloom.kernels.window import Registers, step_window
+from lifeloom.rules import Transition
+
+MARGIN, PLOT, PLOTS = 8, 48, 32
+PLOT_LANES = PLOT // 8
+ARRAY_WORDS = PLOTS * PLOT_LANES + 8
+STRIP_WORDS = 8 * ARRAY_WORDS
+FIELD_WORDS = PLOTS * STRIP_WORDS
+OCCUPIED_SHIFT = 9
+
+_ROWS, _KEPT_ROWS = ir.VectorType(I64, 8), ir.VectorType(I64, PLOT_LANES)
+_COLUMNS, _EDGE = (1 << PLOT) - 1 << MARGIN, (1 << MARGIN) - 1
+_KEPT = _ROWS([0, *[_COLUMNS] * PLOT_LANES, 0])
+_UNION, _UNION_OF_CHANGES = 0xFE, 0xF6  # a | b | c, and a | b ^ c
+
+
+def pass_length(transition: Transition) -> int:
+    return MARGIN // transition.reach
+
+
+def _gather(emitter: Emitter, source: Value, register: int) -> tuple[Value, Value]:
+    """The window's rows, and the part of them that is in the plot's own strip."""
+    start, builder = 8 * (register * ARRAY_WORDS - 1), emitter.builder
+    west, own, east = (emitter.load(_ROWS, source, start + 8 * STRIP_WORDS * n) for n in (-1, 0, 1))
+    shift = emitter.splat(_ROWS, PLOT)
+    return emitter.gate(_UNION, builder.lshr(west, shift), own, builder.shl(east, shift)), own
+
+
+def _lanes_with(emitter: Emitter, rows: Value, columns: int) -> Value:
+    builder = emitter.builder
+    cells = builder.and_(rows, _ROWS([0, *[columns] * PLOT_LANES, 0]))
+    found = builder.bitcast(builder.icmp_unsigned("!=", cells, _ROWS(None)), ir.IntType(8))
+    return builder.lshr(builder.zext(found, I64), I64(1))
+
+
+def _report(emitter: Emitter, changes: Value, cells: Value) -> Value:
+    builder = emitter.builder
+    report = builder.shl(_lanes_with(emitter, cells, _COLUMNS), I64(OCCUPIED_SHIFT))
+    for across, columns in enumerate((_EDGE << MARGIN, _COLUMNS, _EDGE << PLOT)):
+        lanes = _lanes_with(emitter, changes, columns)
+        for down, wanted in enumerate((1, (1 << PLOT_LANES) - 1, 1 << PLOT_LANES - 1)):
+            is_set = builder.icmp_unsigned("!=", builder.and_(lanes, I64(wanted)), I64(0))
+            bit = builder.shl(builder.zext(is_set, I64), I64(3 * down + across))
+            report = builder.or_(report, bit)
+    return report
+
+
+def _kept(emitter: Emitter, rows: Value) -> Value:
+    return emitter.shuffle(emitter.builder.and_(rows, _KEPT), rows, range(1, 1 + PLOT_LANES))
+
+
+def write(target: Target, transition: Transition, watches: bool) -> str:
+    emitter = Emitter(target, 3)
+    (source, result, varied), builder = emitter.arguments, emitter.builder
+    gathered = [_gather(emitter, source, register) for register in range(8)]
+    window: Registers = {(0, register): rows for register, (rows, _) in enumerate(gathered)}
+    offsets = [8 * register * ARRAY_WORDS for register in range(8)]
+    if watches:
+        # The second plane is no part of the rule's: it collects the changes.
+        both = window | {(1, register): _ROWS(None) for register in range(8)}
+        with emitter.repeat(I64(pass_length(transition)), both) as turn:
+            window = {key: both[key] for key in window}
+            step_window(emitter, transition, window, turn, I64(1))
+            for register in range(8):
+                before, after = both[0, register], window[0, register]
+                both[1, register] = emitter.gate(
+                    _UNION_OF_CHANGES, both[1, register], before, after
+                )
+            both.update(window)
+        for register, at in enumerate(offsets):
+            emitter.store(_kept(emitter, both[0, register]), result, at)
+            known = emitter.load(_KEPT_ROWS, varied, at)
+            emitter.store(builder.or_(known, _kept(emitter, both[1, register])), varied, at)
+        return emitter.finish()
+    step_window(emitter, transition, window, I64(0), I64(pass_length(transition)))
+    changes = cells = _ROWS(None)
+    for (_, own), rows, at in zip(gathered, window.values(), offsets, strict=True):
+        changes, cells = (
+            emitter.gate(_UNION_OF_CHANGES, changes, rows, own),
+            builder.or_(cells, rows),
+        )
+        emitter.store(_kept(emitter, rows), result, at)
+    return emitter.finish(_report(emitter, changes, cells))
+
+
+plot_kernel = kernel_cache(write)

@@ -1,0 +1,159 @@
+"""Runs one soup on the field until it provably repeats.
+
+A plot is visited only if its window has changed since the pass before. So whatever repeats within
+a pass costs nothing, and when no plot is left the soup has settled. Longer periods are found by
+comparing the field with a snapshot, taken at each power of two (Brent's method).
+"""
+
+from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, OCCUPIED_SHIFT, PLOT, PLOT_LANES, PLOTS
+from lifeloom.native.instructions import address, call, trailing_zeros
+from lifeloom.native.jit import Array, helper, part, wide
+from lifeloom.searching.field import (
+    IS_SEEN,
+    LAST_ACTIVE,
+    OCCUPIED,
+    PASS,
+    PERIOD,
+    PRESENT,
+    QUEUED,
+    QUEUED_FOR,
+    QUEUES,
+    SEEN,
+    SEEN_COUNT,
+    SHIP_EVENTS,
+    SPARE,
+    STATE_WORDS,
+    clear_plot,
+    is_at_rim,
+    plot_start,
+    put_row,
+    wake,
+)
+from lifeloom.searching.ships import fly, have_all_left, take_convoy
+
+SETTLED, TOO_WIDE, EXPLODED = range(3)
+
+_FIRST_SNAPSHOT, _MOST_PASSES = 256, 1 << 14
+_MOST_VISITS = 1 << 19
+_EXPLOSIVE_PLOTS = 300  # that have been used
+_LOOK_MASK, _THOROUGH_LOOK_MASK = 7, 63  # passes between looks for ships, less one
+_CENTRE = PLOTS // 2
+_OWN = 1 << 4  # in a report
+
+
+@part
+def _plant(fields: Array, plots: Array, state: Array, rows: Array, width: int) -> None:
+    """Clear away the last soup, and put this one in the middle of a plot."""
+    for plot in plots[SEEN, : state[SEEN_COUNT]]:
+        for field in range(3):
+            clear_plot(fields, field * FIELD_WORDS + plot_start(wide(plot)))
+        plots[QUEUED_FOR, plot] = plots[IS_SEEN, plot] = plots[OCCUPIED, plot] = 0
+    for word in range(STATE_WORDS):
+        state[word] = 0
+    left, top = _CENTRE * PLOT + (PLOT - width >> 1), _CENTRE * PLOT + (PLOT - rows.size >> 1)
+    for dy in range(rows.size):
+        put_row(fields, 0, left, top + dy, wide(rows[dy]))
+    state[PASS] = 1
+    state[QUEUED] = wake(plots, plots[QUEUES + 1], 0, 1, _CENTRE * PLOTS + _CENTRE, _OWN)
+
+
+@helper
+def _note_seen(plots: Array, state: Array) -> bool:
+    """Returns whether all that are queued are inside the rim."""
+    seen, is_seen, count, is_out = plots[SEEN], plots[IS_SEEN], state[SEEN_COUNT], False
+    for plot in plots[QUEUES + (state[PASS] & 1), : state[QUEUED]]:
+        seen[count] = plot
+        count += 1 - wide(is_seen[plot])
+        is_seen[plot] = 1
+        is_out |= is_at_rim(wide(plot))
+    state[SEEN_COUNT] = count
+    return not is_out
+
+
+@helper
+def _make_pass(fields: Array, plots: Array, state: Array, kernel: int) -> int:
+    """Returns a signature of the reports, which repeats if the field does."""
+    number, present, occupied = state[PASS], state[PRESENT], plots[OCCUPIED]
+    queue, following = plots[QUEUES + (number & 1)], plots[QUEUES + (~number & 1)]
+    source, result = address(fields, present), address(fields, FIELD_WORDS - present)
+    count = signature = 0
+    for index in range(state[QUEUED]):
+        plot = wide(queue[index])
+        offset = 8 * plot_start(plot)
+        report = call(kernel, (source + offset, result + offset, 0))
+        occupied[plot] = report >> OCCUPIED_SHIFT
+        signature += report * plot
+        count = wake(plots, following, count, number + 1, plot, report)
+    state[PASS], state[PRESENT], state[QUEUED] = number + 1, FIELD_WORDS - present, count
+    return signature
+
+
+@helper
+def _look_for_ships(fields: Array, plots: Array, state: Array, ships: Array) -> None:
+    """Most often in plots that have cells in only a few rows."""
+    is_thorough = state[PASS] & _THOROUGH_LOOK_MASK == 0
+    for plot in plots[QUEUES, : state[QUEUED]]:
+        lanes = wide(plots[OCCUPIED, plot])
+        if lanes and (is_thorough or lanes >> trailing_zeros(lanes) < 4):
+            take_convoy(fields, plots, state, ships, wide(plot))
+
+
+@part
+def _against_snapshot(fields: Array, plots: Array, state: Array, replaces: bool) -> bool:
+    """Whether the field is as the snapshot was."""
+    differences = 0
+    for plot in plots[SEEN, : state[SEEN_COUNT]]:
+        for array in range(8):
+            for lane in range(PLOT_LANES):
+                word = plot_start(wide(plot)) + array * ARRAY_WORDS + lane
+                differences |= fields[SPARE + word] ^ fields[state[PRESENT] + word]
+                if replaces:
+                    fields[SPARE + word] = fields[state[PRESENT] + word]
+    return differences == 0
+
+
+@part
+def settle(
+    fields: Array, plots: Array, state: Array, ships: Array, kernel: int, rows: Array, width: int
+) -> int:
+    """If it is SETTLED, the field repeats after PERIOD passes, and the ships never come back."""
+    _plant(fields, plots, state, rows, width)
+    visits = events = snapshot_pass = snapshot_signature = snapshot_events = 0
+    while _note_seen(plots, state) and state[PASS] < _MOST_PASSES:
+        if state[SEEN_COUNT] > _EXPLOSIVE_PLOTS:
+            return EXPLODED
+        if visits > _MOST_VISITS:
+            break
+        if state[QUEUED]:
+            state[LAST_ACTIVE] = state[PASS]
+        elif state[PASS] & 15 == 0 or state[PASS] == state[LAST_ACTIVE] + 1:
+            if have_all_left(plots, state, ships):
+                state[PERIOD] = 1
+                return SETTLED
+        if state[PASS] & _LOOK_MASK == 0 and state[SHIP_EVENTS] == events:
+            _look_for_ships(fields, plots, state, ships)
+        visits, events = visits + state[QUEUED], state[SHIP_EVENTS]
+        signature = _make_pass(fields, plots, state, kernel)
+        if not fly(fields, plots, state, ships):
+            break
+        number = state[PASS]
+        if number < _FIRST_SNAPSHOT or state[QUEUED] == 0:
+            continue
+        is_due = number & number - 1 == 0
+        is_alike = signature == snapshot_signature and state[SHIP_EVENTS] == snapshot_events
+        if is_due or is_alike:
+            is_same = (
+                _against_snapshot(fields, plots, state, is_due) and is_alike and snapshot_pass > 0
+            )
+            if is_same and have_all_left(plots, state, ships):
+                state[PERIOD], state[LAST_ACTIVE] = number - snapshot_pass, snapshot_pass
+                _note_seen(plots, state)
+                return SETTLED
+        if is_due:
+            snapshot_pass, snapshot_signature, snapshot_events = (
+                number,
+                signature,
+                state[SHIP_EVENTS],
+            )
+    _note_seen(plots, state)
+    return TOO_WIDE
