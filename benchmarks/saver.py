@@ -21,10 +21,8 @@ def watch(process, seconds):
         time.sleep(seconds / REPORTS)
         share = (sum(process.cpu_times()[:2]) - before) / (time.monotonic() - began)
         megabytes = process.memory_info().rss / 2**20
-        print(
-            f"{report * seconds / REPORTS / 60:5.1f} min {share:7.1%} {megabytes:6.0f} MB",
-            flush=True,
-        )
+        minutes = report * seconds / REPORTS / 60
+        print(f"{minutes:5.1f} min {share:7.1%} {megabytes:6.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

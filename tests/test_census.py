@@ -15,13 +15,12 @@ import pytest
 from browsing import eventually
 from samples import GLIDER
 
-import lifeloom
 from lifeloom import LifeloomError, Pattern, Rule, census, load, parse, soup
 from lifeloom.formats import files
 from lifeloom.searching import settling, sieve, soups
-from lifeloom.searching.ledger import Ledger
+from lifeloom.searching.ledger import Ledger, Search
 
-# SHA-256 of the first 48 soups of bench_, each cropped, as python-lifelib 2.5.6's hashsoup has them.
+# SHA-256 of the first 48 soups of bench_, as python-lifelib 2.5.6's hashsoup has them.
 DIGESTS = {
     "C1": "945c3bda9fbb",
     "C2_1": "0d9809357c33",
@@ -80,7 +79,7 @@ def test_a_thousand_soups_beside_apgsearch():
         ("Life", "C1", 60),
         ("Life", "D8_1", 25),
         ("Life", "D2_+2", 25),
-        ("HighLife", "C2_4", 25),
+        ("B38/S238", "C2_4", 25),
         ("Day & Night", "C1", 40),
         ("B2/S34H", "C1", 40),
         ("tlife", "D4_+4", 25),
@@ -129,19 +128,15 @@ def test_long_periods_and_objects_in_pieces_stay_on_the_field(name):
 
 
 def test_a_switch_engine_is_linear_growth():
-    ledger = sieve.take(
-        lifeloom.searching.ledger.Search("bench_", Rule(), "C1"), range(42411, 42412)
-    )
+    ledger = sieve.take(Search("bench_", Rule(), "C1"), range(42411, 42412))
     ((code, words),) = ledger.growth.items()
     assert (ledger.samples, code[:6]) == ({code: [42411]}, "yl288_")
     assert "puffer, c/12 diagonal" in words
 
 
-def test_a_soup_that_explodes_is_listed():
-    result = census(150, "test", "B36/S2378")
-    assert 0 <= len(result.unresolved) < 40
-    for number in result.unresolved[:2]:
-        assert not soup("test", number, rule="B36/S2378").identify(2000).proven
+def test_soups_that_cannot_be_resolved_are_listed():
+    ledger = sieve.take(Search("test", Rule("Seeds"), "C1"), range(5, 8))
+    assert (ledger.soups, ledger.unresolved, ledger.counts) == (3, [5, 6, 7], {})
 
 
 def test_the_longest_lives():

@@ -141,7 +141,7 @@ def test_add_mode_with_caps_lock_and_the_drawing_next_time(desktop):
     eventually(lambda: bool(desktop.cursor()))
     desktop.do("key Escape")
     assert saver.wait(PATIENCE) == 0
-    drawings = Drawings(desktop.home / ".local/share/lifeloom/saver")
+    drawings = Drawings(desktop.home / ".local/share/lifeloom/drawings")
     assert drawings.load(*drawings.names()).latest.to_numpy().tolist() == [[1, 1, 1]]
 
     saver = desktop.lifeloom("saver")
@@ -228,7 +228,7 @@ def test_under_xscreensaver(desktop, monkeypatch):
 @pytest.mark.parametrize(
     "text",
     [
-        'timeout: 5\nselected:\t1\nprograms:\t\\\n- GL: a --root \\n\\\n "B" b \\\n  -x \\n\\\n\n\nlock: True\n',
+        'selected:\t1\nprograms:\\\n- GL: a -r \\n\\\n "B" b \\\n  -x \\n\\\n\n\nlock: True\n',
         "programs: a \\n\\\n b\nlock: True",
         "programs: a \\n\n",
         "lock: True # caf\udce9",

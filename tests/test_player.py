@@ -497,14 +497,16 @@ def test_every_drawing_is_kept_with_its_origin(tmp_path):
     player = Driver(drawings=Drawings(tmp_path))
     player.drag((0, 0), (2, 0))
     blinker = player.pattern
-    player.type("n x")
+    player.type("n")
+    player.drag((4, 4))
+    player.type("x")
     changed = player.pattern
-    player.type("c a u")
+    player.type("n x c a u")
     player.do("open_entry", name="pulsar")
     player.close()
     later = Driver(drawings=(drawings := Drawings(tmp_path)))
     found = {drawings.load(name).latest: name for name in drawings.names()}
-    assert sorted(pattern.population for pattern in found) == [1, 3]
+    assert sorted(pattern.population for pattern in found) == [1, 4]
     later.do("open_drawing", name=found[changed])
     assert (later.pattern, later.pattern.generation) == (changed, 1)
     later.do("reset")
@@ -545,3 +547,62 @@ def test_each_task_of_the_tour_can_be_done():
 
 def test_the_showcase_goes_on_for_ever():
     assert scenes.showcase().advance(120) == scenes.showcase()
+
+
+def test_reset_and_erasing_never_cost_a_drawing(tmp_path):
+    player = Driver(drawings=(drawings := Drawings(tmp_path)))
+    player.type("n")
+    player.drag((0, 0), (9, 0))
+    row = player.pattern
+    player.type("n")
+    player.drag((0, 5))
+    more = player.pattern
+    player.type("0")
+    assert player.pattern == row
+    player.type("ctrl+z ctrl+a delete")
+    player.close()
+    assert [drawings.load(name)[:2] for name in drawings.names()] == [(row, more)]
+
+
+def test_a_resumed_drawing_is_one_file_until_two_windows_edit_it(tmp_path):
+    def resumed():
+        player = Driver(drawings=Drawings(tmp_path), resumes=True)
+        player.begin_at_size()
+        return player
+
+    for x in range(3):
+        (player := resumed()).drag((x, 0))
+        player.close()
+    assert len(Drawings(tmp_path).names()) == 1
+    for y, player in enumerate([resumed(), resumed()], 1):
+        player.drag((0, y))
+        player.close()
+    drawings = Drawings(tmp_path)
+    assert {drawings.load(name).latest.bounds[3] for name in drawings.names()} == {2, 3}
+
+
+def test_the_first_finger_of_a_pinch_leaves_no_trace(tmp_path):
+    player = Driver(GLIDER, drawings=Drawings(tmp_path))
+    player.type("m ctrl+z")
+    player.at("press", 5, 5)
+    player.do("cancel")
+    player.close()
+    assert (player.pattern, player.status()["can_redo"], list(tmp_path.iterdir())) == (
+        GLIDER,
+        True,
+        [],
+    )
+
+
+def test_reset_on_a_new_board_centres_the_first_pattern():
+    player = Driver(ACORN.translate(100, 100))
+    player.type("n")
+    player.do("set_board", edges="wrap", width=9, height=9)
+    player.type("0")
+    assert np.array_equal(player.pattern.to_numpy(), ACORN.to_numpy())
+
+
+def test_undo_drops_the_selection():
+    player = Driver(ACORN)
+    player.type("ctrl+a y ctrl+z delete")
+    assert player.pattern == ACORN

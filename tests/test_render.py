@@ -17,7 +17,7 @@ from samples import FAMILIES, GLIDER, GRIDS, R_PENTOMINO, on_grid, soup
 import lifeloom
 from lifeloom import LifeloomError, Pattern, Rule, limits, load, parse
 from lifeloom.pattern import document_of
-from lifeloom.picture import raster
+from lifeloom.picture import raster, shooting
 from lifeloom.picture.options import Options
 from lifeloom.picture.shooting import Film
 from lifeloom.picture.themes import THEMES
@@ -218,3 +218,16 @@ def test_the_applet_stops_at_its_size_and_says_so(browser, tmp_path, monkeypatch
     generation = int(page.get_by_role("status").inner_text().split()[1].replace(",", ""))
     assert math.prod(start.advance(generation).bounds[2:]) > 128**2
     applet.shows(start.advance(generation)[-5:6, -5:6])
+
+
+def test_loops_of_a_given_length_on_a_torus_and_of_a_prime_period():
+    def count(pattern, **options):
+        return Film.of(document_of(pattern), Options(**options)).count
+
+    assert [count(load("pulsar"), generations=n) for n in (30, 31, 0)] == [30, 32, 1]
+    assert count(GLIDER.with_rule("Life:T16,12")) == 4 * 48
+    ring = [(x, 0) for x in range(1, 201)] + [(201, y) for y in range(1, 6)]
+    ring += [(x, 6) for x in range(200, 0, -1)] + [(0, y) for y in range(5, 0, -1)]
+    wire = Pattern.from_cells(dict.fromkeys(ring, 3) | {ring[9]: 1, ring[8]: 2}, "WireWorld")
+    assert count(wire) == 410 // 2
+    assert shooting._step_for(409, is_loop=True) == 1

@@ -11,10 +11,11 @@ import time
 
 import psutil
 import pytest
+from browsing import eventually
 from serving import PATIENCE, Client, Server
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from lifeloom.ui.web.universes import FULL, TAKEN_OVER
+from lifeloom.ui.web.universes import FULL, TAKEN_OVER, Universe
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +141,20 @@ def test_a_visitor_cannot_take_more_than_their_memory(hosted):
         for client in greedy, other:
             client.send("pause")
             draw_a_cell(client, "5")
+
+
+def test_a_visitor_is_held_to_their_share_even_in_a_film():
+    process = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+    universe = Universe.__new__(Universe)
+    universe._process, universe._is_suspended = psutil.Process(process.pid), False
+    universe._cpu_credit = universe._cpu_spent = 0.0
+    with process:
+        try:
+            eventually(lambda: (universe.meter(0, 0.1), universe._process.status())[1], "stopped")
+            universe.meter(1000, 0.1)
+            eventually(universe._process.status, "running")
+        finally:
+            process.kill()
 
 
 def test_a_stuck_visitor_holds_up_nobody(hosted):

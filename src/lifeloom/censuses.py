@@ -89,7 +89,7 @@ class Undertaking:
     ) -> None:
         if self.ledger.soups > count:
             raise LifeloomError(
-                f"{self._output} already holds {self.ledger.soups:,} soups; ask for at least as many"
+                f"{self._output} already holds {self.ledger.soups:,} soups; ask for more"
             )
         hiring = crews.threads(Budget(threads).threads) if client is None else crews.cluster(client)
         with contextlib.ExitStack() as stack:

@@ -62,8 +62,12 @@ def render(
     count = None if generations is None else parse_integer(generations, "the generations", 0)
     elementary = None if rule or os.path.lexists(source) else _ELEMENTARY.fullmatch(source)
     if elementary and output.suffix.lower() in (".png", ".svg"):
+        if overlay:
+            raise LifeloomError("a space-time picture has no overlays")
         pattern, count = _space_time(int(elementary[1]), count), 0
     elif elementary:
+        if int(elementary[1]) % 2:
+            raise LifeloomError("an odd rule fills empty space, so it makes only .png and .svg")
         pattern = lifeloom.Pattern.from_cells([(0, 0)], f"W{elementary[1]}")
     else:
         pattern = open_source(source, rule)

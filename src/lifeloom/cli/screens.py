@@ -16,11 +16,11 @@ if TYPE_CHECKING:
 
 def _player(source: str | None, rule: str | None, theme: str | None) -> "Player":
     from lifeloom.player import Player, scenes
-    from lifeloom.player.drawings import Drawings, data_folder
+    from lifeloom.player.drawings import own_drawings
 
     is_given = source is not None or rule is not None
     pattern = open_source(source, rule) if is_given else scenes.showcase()
-    player = Player(pattern, drawings=Drawings(data_folder() / "drawings"), resumes=not is_given)
+    player = Player(pattern, drawings=own_drawings(), resumes=not is_given)
     if theme:
         player.choose_theme(theme)
     return player

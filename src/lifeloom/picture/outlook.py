@@ -83,6 +83,8 @@ class Outlook:
                 outcome += " of overcrowding" * (count > max(survival))
         else:
             outcome = "stays alive" if state else "born" if following else "stays empty"
+        if self.transition.literal is not self.transition:
+            outcome += " (with B0, what is shown is the difference from the background)"
         return f"{count} neighbour{'s' * (count != 1)}: {outcome}"
 
 

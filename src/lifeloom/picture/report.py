@@ -117,7 +117,8 @@ def _sections(census: Findings) -> Iterator[str]:
     if census.longest_lived:
         yield "<h2>Longest lives</h2><ul>"
         for number, life in census.longest_lived:
-            yield f"<li>{_picture(census, '', number)}<b>soup {number}</b><p>{life:,} <small>generations</small></p></li>"
+            facts = f"<b>soup {number}</b><p>{life:,} <small>generations</small></p>"
+            yield f"<li>{_picture(census, '', number)}{facts}</li>"
         yield "</ul>"
     if census.unresolved:
         yield f"<h2>Unresolved soups</h2><p>{_numbers(census.unresolved)}</p>"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from lifeloom import analysis, engines, limits
+from lifeloom.analysis import Identity
 from lifeloom.box import Box
 from lifeloom.cells import algebra
 from lifeloom.errors import LifeloomError
@@ -22,8 +23,9 @@ _USUAL_CELL, _ANNOTATED_CELL, _LEAST_ANNOTATED_CELL = 20, 32, 14
 _LEAST_SIDE = 32
 _USUAL_GENERATIONS, _USUAL_FRAMES = 200, 400
 _SPACE_TIME_ROWS = 120
-_MOST_IDENTIFIED_CELLS, _MOST_IDENTIFIED_LEAVES, _IDENTIFY_LIMIT = 20_000, 2000, 1000
-_GUN_LEAD, _GUN_SURROUNDINGS = 160, 16  # generations; cells
+_MOST_IDENTIFIED_CELLS, _MOST_IDENTIFIED_LEAVES, _IDENTIFY_LIMIT = 20_000, 2000, 4096
+_GUN_LEAD, _GENERATIONS_A_CELL, _GUN_SURROUNDINGS = 160, 12, 16
+_MOST_LAPS = 512
 
 
 def _history(start: Document, step: int, count: int) -> Iterator[Document]:
@@ -94,11 +96,44 @@ def still(document: Document, options: Options) -> Frame:
     lead = min(generations // step, 256 - NEWBORN) if options.colours.remembers else 0
     first = advanced(document, generations - lead * step)
     last = advanced(first, lead * step)
-    view = _view(_around([first.cells.bounds, last.cells.bounds]), last, options, _USUAL_STILL)
+    trail = advanced(first, max(lead - NEWBORN, 0) * step) if options.theme == "trails" else last
+    view = _view(_around([trail.cells.bounds, last.cells.bounds]), last, options, _USUAL_STILL)
     painter = Painter(options.colours)
     for earlier in _history(first, step, lead) if lead else ():
         painter.paint(*earlier[:3], view)
     return _painted(painter, last, view, options)
+
+
+def _step_for(length: int, is_loop: bool) -> int:
+    """That keeps a film to the usual number of frames, or for a loop as near as divides it."""
+    step = max(-(-length // _USUAL_FRAMES), 1)
+    return (
+        next((n for n in range(step, 0, -1)[:_USUAL_FRAMES] if length % n == 0), step)
+        if is_loop
+        else step
+    )
+
+
+def _recurrence(document: Document) -> tuple[int | None, tuple[int, int], Identity | None]:
+    """A small pattern's period, if it has one, and how far a camera follows it in that time."""
+    cells, grid = document.cells, document.rule.grid
+    if not (
+        0 < cells.population <= _MOST_IDENTIFIED_CELLS
+        and cells.leaf_count <= _MOST_IDENTIFIED_LEAVES
+    ):
+        return None, (0, 0), None
+    found = analysis.identify(*document[:3], _IDENTIFY_LIMIT)
+    if found.kind not in ("still life", "oscillator", "spaceship", "gun") or not found.period:
+        return None, (0, 0), None
+    dx, dy = found.displacement or (0, 0)
+    if grid.is_infinite_plane or not (dx or dy):
+        return found.period, (dx, dy), found
+    if not (grid.box and grid.is_plain):
+        return None, (0, 0), None
+    laps = math.lcm(
+        grid.width // math.gcd(grid.width, dx), grid.height // math.gcd(grid.height, dy)
+    )
+    return (found.period * laps if laps <= _MOST_LAPS else None), (0, 0), found  # round the torus
 
 
 @dataclass
@@ -115,26 +150,21 @@ class Film:
 
     @classmethod
     def of(cls, document: Document, options: Options) -> "Film":
-        cells, length, found = document.cells, options.generations, None
-        is_small = 0 < cells.population <= _MOST_IDENTIFIED_CELLS
-        if length is None and is_small and cells.leaf_count <= _MOST_IDENTIFIED_LEAVES:
-            found = analysis.identify(*document[:3], _IDENTIFY_LIMIT)
-        if not (found and found.kind in ("still life", "oscillator", "spaceship", "gun")):
-            length = _USUAL_GENERATIONS * (options.step or 1) if length is None else length
-            step = options.step or max(-(-length // _USUAL_FRAMES), 1)
+        length, (period, travel, found) = options.generations, _recurrence(document)
+        step = options.step or _step_for(length or period or _USUAL_GENERATIONS, bool(period))
+        if not period or (length is not None and (not length or length % math.lcm(period, step))):
+            length = _USUAL_GENERATIONS * step if length is None else length
+            step = options.step or _step_for(length, False)
             return cls(document, options, step, length // step + 1)
-        period = found.period or 1
-        divisors = (n for n in range(-(-period // _USUAL_FRAMES), period + 1) if period % n == 0)
-        step = options.step or next(divisors)
-        length = math.lcm(period, step)
-        dx, dy = (move * (length // period) for move in found.displacement or (0, 0))
+        length = length or math.lcm(period, step)
+        dx, dy = (move * (length // period) for move in travel)
         film = cls(document, options, step, length // step, length, (dx, dy))
-        if found.kind == "gun" and cells.bounds:
-            film.box = cells.bounds.grown(_GUN_SURROUNDINGS)
-            lead = max(_GUN_LEAD + 4 * max(film.box[2:]), found.generation or 0)
+        if found and found.kind == "gun" and (box := document.cells.bounds):
+            film.box = box.grown(_GUN_SURROUNDINGS)
+            # Long enough for the slowest usual ships to fill all that will be seen.
+            window = _view(film.box, document, options, _USUAL_FILM).window
+            lead = _GUN_LEAD + _GENERATIONS_A_CELL * max(window[2:])
             film.start = advanced(document, -(-lead // period) * period)
-        elif (dx or dy) and not document.rule.grid.is_infinite_plane:  # the camera cannot follow
-            return cls.of(document, replace(options, generations=_USUAL_GENERATIONS * step))
         return film
 
     @property

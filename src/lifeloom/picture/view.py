@@ -31,7 +31,7 @@ class View:
     y: int = 0
     zoom: float = 4.0  # a cell is 2^zoom pixels wide
     is_hexagonal: bool = False
-    is_coarse: bool = False  # the pixels are a terminal's, so a cell is a power of two of them
+    letter_pixels: int | None = None  # in a terminal, the height of a character
 
     @cached_property
     def block_level(self) -> int:
@@ -43,9 +43,14 @@ class View:
         return 2 ** (self.zoom + self.block_level)
 
     @property
+    def is_coarse(self) -> bool:
+        """A terminal's pixels are so large that a cell is kept to a power of two of them."""
+        return self.letter_pixels is not None
+
+    @property
     def is_legible(self) -> bool:
         """Whether a cell has room for a digit."""
-        return self.block_pixels >= (2 if self.is_coarse else LEGIBLE_PIXELS)
+        return self.block_pixels >= (self.letter_pixels or LEGIBLE_PIXELS)
 
     @property
     def shear(self) -> Point:

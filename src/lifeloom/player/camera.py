@@ -13,7 +13,7 @@ LARGEST_SIDE = 4096  # pixels
 FRAME_SECONDS = 1 / 60
 
 _GLIDE_SECONDS = 0.06  # in which most of the way is gone
-_FIT_SHARE, _UPRIGHT_FIT_SHARE, _FIT_CLOSEST = 0.7, 0.84, math.log2(28)
+_FIT_SHARE, _UPRIGHT_FIT_SHARE, _FIT_CLOSEST = 0.66, 0.72, math.log2(28)
 _ROOMY_ZOOM = math.log2(6)
 _EDITING_ZOOM, _LEAST_EDITING_ZOOM = 4.0, 3.3
 _EMPTY = Box(-16, -12, 32, 24)

@@ -32,6 +32,10 @@ class Drawing(NamedTuple):
     view: dict[str, str]
 
 
+def own_drawings() -> "Drawings":
+    return Drawings(data_folder() / "drawings")
+
+
 def data_folder() -> Path:
     return platformdirs.user_data_path("lifeloom", appauthor=False)
 
@@ -47,6 +51,22 @@ class Drawings:
         self, folder: Path, most: int | None = None, most_bytes: int | None = None
     ) -> None:
         self._folder, self._most, self._most_bytes = folder, most, most_bytes
+        self._stamps: dict[str, int | None] = {}  # of the files that are ours, as we left them
+        self._forks: dict[str, str] = {}
+
+    def _stamp(self, name: str) -> int | None:
+        with contextlib.suppress(OSError):
+            return self._path(name).stat().st_mtime_ns
+        return None
+
+    def claim(self, name: str) -> None:
+        """Saves may replace the file, unless another window changes it first."""
+        self._stamps[name] = self._stamp(name)
+        self._forks.pop(name, None)
+
+    def current(self, name: str) -> str:
+        """Where saves to this name go."""
+        return self._forks.get(name, name)
 
     def _path(self, name: str) -> Path:
         if not _NAME.fullmatch(name):
@@ -83,8 +103,11 @@ class Drawings:
             )
         with files.reporting("keep the drawing"):
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
+        if self._stamp(self.current(name)) not in (None, self._stamps.get(self.current(name))):
+            self._forks[name] = new_name()
         try:
-            files.write(self._path(name), [data])
+            files.write(self._path(name := self.current(name)), [data])
+            self._stamps[name] = self._stamp(name)
         except LifeloomError as error:  # a visitor is not told the server's paths
             raise LifeloomError(
                 f"cannot keep the drawing:{str(error).rpartition(':')[2]}"

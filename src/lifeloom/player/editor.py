@@ -22,7 +22,6 @@ Cell = tuple[int, int]
 LARGEST_BOARD = 16384  # cells a side
 
 _PANS_A_SCREEN = 12
-_LARGEST_UNASKED_FILL = 2048
 _MOST_COPIED_CELLS = 1 << 24
 _TURNS = {
     "rotate": (True, True, False),
@@ -227,17 +226,17 @@ class Editor:
             self._camera.place(self._camera.fitted())
 
     @command
-    def fill(self, density: float = 0.35, seed: str = "") -> None:
-        """Random cells in the selection. With none, a new soup on the board or in the view."""
+    def fill(
+        self, density: float = 0.35, seed: str = "", width: int = 128, height: int = 80
+    ) -> None:
+        """Random cells in the selection. With none, a new soup: the board, or of this size."""
         if not 0 <= density <= 1:
             raise LifeloomError("the density must be from 0 to 1")
         number = parse_integer(seed, "the seed", 0) if seed.strip() else secrets.randbelow(10**6)
-        rule, view = self._pattern.rule, self._camera.view
-        width, height = (min(side * 2 // 3 + 1, _LARGEST_UNASKED_FILL) for side in view.window[2:])
-        middle = rule.grid.frame(Box(-(width // 2), -(height // 2), width, height))
-        box = self.selection or middle
-        if max(box.width, box.height) > LARGEST_BOARD:
-            raise LifeloomError(f"a random fill is limited to {LARGEST_BOARD:,} cells a side")
+        rule = self._pattern.rule
+        box = self.selection or rule.grid.frame(Box(-(width // 2), -(height // 2), width, height))
+        if not 1 <= min(box[2:]) <= max(box[2:]) <= LARGEST_BOARD:
+            raise LifeloomError(f"a random fill is from 1 to {LARGEST_BOARD:,} cells a side")
         cells, self.seed = pieces.soup(box, rule.transition.planes, density, number), number
         if self.selection:
             self._commit(algebra.overwrite(cells_of(self._pattern), box, cells))

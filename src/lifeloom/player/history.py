@@ -6,6 +6,7 @@ after each edit or change of rule. Checkpoints between them merely save time.
 
 import weakref
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from lifeloom.cells import Bitmap, Mosaic, Tree
@@ -34,7 +35,7 @@ class Timeline:
     keyframes: tuple[Moment, ...]
     end: int  # the furthest generation that has been seen
     lineage: Lineage
-    is_drawn: bool = False
+    drawn: Moment | None = None  # the last keyframe that a hand has changed
 
     @property
     def start(self) -> int:
@@ -109,10 +110,17 @@ class History:
         if not is_continued:
             self._remember(shown)
         old, new, now = self.timeline, self._weigh(pattern), pattern.generation
-        origin = new if now <= old.origin.pattern.generation else old.origin
-        past = (each for each in old.keyframes if each.pattern.generation < now)
-        self.timeline = Timeline(origin, (*past, new), now, old.lineage, old.is_drawn or is_drawn)
-        self._checkpoints = [each for each in self._checkpoints if each.pattern.generation < now]
+        # A drawing on an empty plane is a beginning, whatever the generation.
+        is_first = now <= old.origin.pattern.generation or not old.origin.pattern
+        origin = new if is_first else old.origin
+        past = () if is_first else (each for each in old.keyframes if each.pattern.generation < now)
+        is_drawn |= bool(old.drawn and old.drawn.pattern.generation == now)  # a rule for a drawing
+        self.timeline = Timeline(
+            origin, (*past, new), now, old.lineage, new if is_drawn else old.drawn
+        )
+        self._checkpoints = [
+            each for each in self._checkpoints if not is_first and each.pattern.generation < now
+        ]
         self._trim()
 
     def reach(self, pattern: Pattern, seconds: float) -> None:
@@ -152,7 +160,14 @@ class History:
     def forget(self) -> None:
         """Every timeline but this one."""
         self._undos.clear()
-        self.forget_redo()
-
-    def forget_redo(self) -> None:
         self._redos.clear()
+
+    def mark(self) -> Callable[[], None]:
+        """A function that puts all back as it is now."""
+        timeline, undos, redos = self.timeline, self._undos.copy(), self._redos.copy()
+
+        def restore() -> None:
+            self._switch(timeline)
+            self._undos, self._redos = undos, redos
+
+        return restore

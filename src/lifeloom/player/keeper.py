@@ -19,30 +19,35 @@ class Keeper:
     def __init__(self, playback: Playback, camera: Camera, desk: Desk, drawings: Drawings) -> None:
         self._playback, self._camera, self._desk, self.drawings = playback, camera, desk, drawings
         self._names: weakref.WeakKeyDictionary[object, str] = weakref.WeakKeyDictionary()
-        self._seen: object = None  # the last keyframe that was noticed
+        self._seen: object = None  # the last drawn keyframe that was noticed
         self._unsaved: dict[str, Drawing] = {}
         self._due = 0.0
         self._saving = threading.Lock()
-        self.name = ""  # under which what is shown is kept, if it is
+
+    @property
+    def name(self) -> str:
+        """Under which what is shown is kept, if it is."""
+        return self.drawings.current(self._names.get(self._playback.history.timeline.lineage, ""))
 
     def notice(self) -> None:
+        """A stroke counts once it has ended. An empty plane never replaces a drawing."""
         timeline = self._playback.history.timeline
-        if timeline.keyframes[-1] is self._seen:
+        if timeline.drawn in (None, self._seen) or self._playback.is_held:
             return
-        self._seen = timeline.keyframes[-1]
-        if timeline.is_drawn:
-            self._names.setdefault(timeline.lineage, new_name())
-        self.name = self._names.get(timeline.lineage, "")
-        if self.name:
+        self._seen = timeline.drawn
+        if latest := timeline.drawn and timeline.drawn.pattern:
             if not self._unsaved:
                 self._due = time.perf_counter() + _DELAY_SECONDS
-            view = links.view_fields(self._camera.view)
-            latest = timeline.keyframes[-1].pattern
-            self._unsaved[self.name] = Drawing(timeline.origin.pattern, latest, view)
+            name, view = self._names.setdefault(timeline.lineage, new_name()), self._camera.view
+            self._unsaved[name] = Drawing(timeline.origin.pattern, latest, links.view_fields(view))
 
     def adopt(self, name: str) -> None:
-        """What is shown was just read. Edits go to a new file: another window may have this one."""
-        self._seen, self.name = self._playback.history.timeline.keyframes[-1], name
+        """What is shown has just been read from there."""
+        timeline = self._playback.history.timeline
+        for lineage in [lineage for lineage, known in self._names.items() if known == name]:
+            del self._names[lineage]  # or an undo would bring an older copy back over it
+        self._seen, self._names[timeline.lineage] = timeline.drawn, name
+        self.drawings.claim(name)
 
     def idle_seconds(self) -> float:
         if not self._unsaved or "keep" in self._desk.topics:
@@ -68,4 +73,5 @@ class Keeper:
             self._desk.send("keep", self._saver(), lambda _: None)
 
     def flush(self) -> None:
+        self.notice()
         self._saver()()

@@ -5,6 +5,7 @@ import contextlib
 import math
 import time
 from collections import deque
+from collections.abc import Callable
 from fractions import Fraction
 
 from lifeloom import engines
@@ -84,6 +85,16 @@ class Playback:
         self.settle()
         self.history.edit(self.pattern, pattern, is_drawn, is_continued)
         self._show(pattern)
+
+    def mark(self) -> Callable[[], None]:
+        """A function that takes back the edits from now on, and leaves no trace of them."""
+        pattern, restore = self.pattern, self.history.mark()
+
+        def take_back() -> None:
+            restore()
+            self._jump(pattern)
+
+        return take_back
 
     def _compute(self, target: int) -> Work[Pattern]:
         start = self.history.latest(target)

@@ -78,7 +78,7 @@ class Player:
         self._prefers_dark = True
         self._painter = painter.Painter(self.theme)
         self._rule, self._followed, self._painted_jumps = pattern.rule, pattern, playback.jumps
-        self._painted = pattern
+        self._painted, self._noticed_jumps = pattern, playback.jumps
         self._drawn: object = None
         camera.place(camera.fitted())
 
@@ -113,6 +113,8 @@ class Player:
             if pattern.rule.grid != self._rule.grid:
                 editor.let_go()
             self._rule = pattern.rule
+        if self.playback.jumps != self._noticed_jumps:  # what was selected has gone
+            self._noticed_jumps, editor.selection = self.playback.jumps, None
         if pattern is not self._followed:
             self._followed = pattern
             if not self.playback.is_held:
@@ -129,6 +131,7 @@ class Player:
     def _call(self, name: object, arguments: dict[str, object]) -> None:
         if isinstance(name, str) and name not in _DURING_A_GESTURE:
             self.pointer.end_gesture()
+            self._notice_changes()
         self._commands.call(name, arguments)
 
     def idle_seconds(self) -> float:
@@ -189,6 +192,7 @@ class Player:
                 self.keeper.flush()
 
     def close(self) -> None:
+        self.pointer.end_gesture()
         self.playback.pause()
         self.keep_now()
 
@@ -217,6 +221,7 @@ class Player:
     def show(self, pattern: Pattern, is_running: bool = False) -> None:
         """In place of the one that is there, which Undo brings back."""
         self.pointer.end_gesture()
+        self._notice_changes()
         self.playback.begin(pattern, is_running and not self.camera.is_calm)
         self.editor.let_go()
         self.rulebook.is_chaotic = self.camera.is_following = False

@@ -1,6 +1,6 @@
 """What a mouse, pen or finger does: a press chooses a gesture, which then gets each move."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Literal
 
 from lifeloom.box import Box
@@ -30,6 +30,7 @@ class Pointer:
         self.point: Point | None = None  # where it hovers
         self._gesture: Gesture | None = None
         self._has_drawn = False
+        self._take_back: Callable[[], None] | None = None
 
     @property
     def working_tool(self) -> Tool:
@@ -55,6 +56,7 @@ class Pointer:
         editor, view = self._editor, self._camera.view
         erases = self.tool == "erase" or self._playback.pattern[last] == editor.pen
         state = 0 if erases else editor.pen
+        self._take_back = self._playback.mark()
         self._has_drawn = editor.paint([last], state)
         while point := (yield):
             if self.working_tool == "pan":
@@ -117,6 +119,7 @@ class Pointer:
         if self._gesture:
             self._gesture.close()
         self._gesture, self._playback.is_held, self._has_drawn = None, False, False
+        self._take_back = None
 
     @command
     def press(self, x: float, y: float, pans: bool = False) -> None:
@@ -143,12 +146,9 @@ class Pointer:
     @command
     def cancel(self) -> None:
         """A second finger has landed, so the first was not drawing after all."""
-        was_running, has_drawn = self._playback.is_running, self._has_drawn
+        if self._has_drawn and self._take_back:
+            self._take_back()
         self.end_gesture()
-        if has_drawn:
-            self._playback.undo()
-            self._playback.history.forget_redo()
-            self._playback.is_running = was_running
 
     @command
     def set_tool(self, tool: Tool) -> None:

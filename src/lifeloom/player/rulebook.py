@@ -62,14 +62,22 @@ class RuleBook:
     def estimated_class(self) -> str:
         return self._random.get(self._rule.transition, "")
 
-    def change(self, rule: Rule, pattern: Pattern | None = None) -> None:
-        if rule == self._rule and pattern is None:
-            return
-        pattern = self._playback.pattern if pattern is None else pattern
+    def _converted(self, pattern: Pattern, rule: Rule) -> Pattern:
+        if pattern.rule.grid.is_infinite_plane and rule.grid.box and (box := pattern.bounds):
+            cells = pieces.cells_of(pattern).moved(
+                -box.x - box.width // 2, -box.y - box.height // 2
+            )
+            pattern = pieces.with_cells(pattern, cells)
         changed = pieces.converted(pattern, rule)
         if lost := pattern.population - changed.population:
             self._desk.tell(f"{lost:,} cell{'s' * (lost > 1)} had no place; Undo brings all back")
-        self._playback.edit(changed, is_drawn=False)
+        return changed
+
+    def change(self, rule: Rule) -> None:
+        if rule != (old := self._rule):
+            self._playback.edit(self._converted(self._playback.pattern, rule), is_drawn=False)
+            if rule.grid.box and rule.grid.box != old.grid.box:
+                self._camera.fit()
 
     def _choose(self, rule: Rule) -> None:
         """A rule with no grid of its own keeps the board."""
@@ -139,24 +147,14 @@ class RuleBook:
     def set_board(
         self, edges: Literal["none", "wrap", "dead"], width: int = 0, height: int = 0
     ) -> None:
-        pattern, name = self._playback.pattern, self._rule.transition.name
+        name = self._rule.transition.name
         if edges == "none":
             self.change(Rule.of(self._rule.transition, Grid()))
             return
         if not SMALLEST_BOARD <= min(width, height) <= max(width, height) <= LARGEST_BOARD:
             raise LifeloomError(f"a board's sides are from {SMALLEST_BOARD} to {LARGEST_BOARD:,}")
         grid = f"{'T' if edges == 'wrap' else 'P'}{width},{height}"
-        rule = Rule(f"{name}:{grid}", self._rule.transition.definition)
-        if self._rule.grid.is_infinite_plane and (box := pattern.bounds):
-            cells = pieces.cells_of(pattern).moved(
-                -box.x - box.width // 2, -box.y - box.height // 2
-            )
-            pattern = pieces.with_cells(pattern, cells)
-        was = self._rule.grid.box
-        if rule != self._rule:
-            self.change(rule, pattern)
-        if rule.grid.box != was:
-            self._camera.fit()
+        self.change(Rule(f"{name}:{grid}", self._rule.transition.definition))
 
     @command
     def reset(self) -> None:
@@ -166,5 +164,4 @@ class RuleBook:
         if timeline.keyframes == (timeline.origin,):
             playback.scrub(0)
         else:
-            playback.pause()
-            self.change(self._rule, timeline.origin.pattern)
+            playback.begin(self._converted(timeline.origin.pattern, self._rule))

@@ -88,7 +88,8 @@ class Shelf:
             try:
                 pattern = opened(formats.parse(data, definition=rule.transition.definition))
             except LifeloomError as error:
-                raise LifeloomError(f"{name[:100]}: {error}" if name else error) from None
+                text = re.sub(r", and no \.rule file .*", "; open its .rule file first", str(error))
+                raise LifeloomError(f"{name[:100]}: {text}" if name else text) from None
             return pattern.with_notes(name=pattern.name or name[:100].partition(".")[0])
 
         self._desk.send("open", read, self._player.show)
@@ -175,9 +176,10 @@ class Shelf:
 
     @command
     def open_drawing(self, name: str) -> None:
+        self._player.keep_now()
         drawing, player = self._drawings.load(name), self._player
         player.show(drawing.origin)
-        player.playback.edit(drawing.latest, is_drawn=False, is_continued=True)
+        player.playback.edit(drawing.latest, is_continued=True)
         player.camera.place(links.read_view(drawing.view, player.camera.view) or player.camera.view)
         assert player.keeper
         player.keeper.adopt(name)

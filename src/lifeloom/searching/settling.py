@@ -126,10 +126,9 @@ def settle(
             break
         if state[QUEUED]:
             state[LAST_ACTIVE] = state[PASS]
-        elif state[PASS] & 15 == 0 or state[PASS] == state[LAST_ACTIVE] + 1:
-            if have_all_left(plots, state, ships):
-                state[PERIOD] = 1
-                return SETTLED
+        elif (state[PASS] - state[LAST_ACTIVE]) & 15 == 1 and have_all_left(plots, state, ships):
+            state[PERIOD] = 1
+            return SETTLED
         if state[PASS] & _LOOK_MASK == 0 and state[SHIP_EVENTS] == events:
             _look_for_ships(fields, plots, state, ships)
         visits, events = visits + state[QUEUED], state[SHIP_EVENTS]

@@ -136,7 +136,7 @@ class Sieve:
             np.zeros((count, 2), np.int64),
             0,
         )
-        kernels = *(kernel.address for kernel in self._kernels), self.rule.transition.reach
+        kernels = self._kernels[0].address, self._kernels[1].address, self.rule.transition.reach
         lookup = self._table, self._question, self._cells, self._shapes
         self._tallies[: FIRST_MEANING + len(self._numbers), :2] = 0  # in case Ctrl-C left any
         while (

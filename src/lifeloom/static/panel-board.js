@@ -20,8 +20,7 @@ export function boardPanel({ remote }) {
     }
   };
   const edges = choice("Edges", EDGES, apply);
-  // A size typed for the plane asks for a board.
-  width.onchange = height.onchange = () => apply(remote.status.board.edges.replace("none", "wrap"));
+  width.onchange = height.onchange = () => apply(remote.status.board.edges);
   remote.on("welcome", ({ sides: [min, max] }) => {
     for (const input of [width, height]) Object.assign(input, { min, max });
   });
@@ -37,11 +36,22 @@ export function boardPanel({ remote }) {
   });
   const seed = make("input", { inputMode: "numeric", placeholder: "any", autocomplete: "off" });
   const fill = () =>
-    remote.send("fill", { density: density.element.valueAsNumber / 100, seed: seed.value });
+    width.reportValidity() &&
+    height.reportValidity() &&
+    remote.send("fill", {
+      density: density.element.valueAsNumber / 100,
+      seed: seed.value,
+      width: width.valueAsNumber,
+      height: height.valueAsNumber,
+    });
   const last = note();
   remote.watch("seed selection board", (status) => {
-    const where = status.selection ? "selection" : status.board.edges === "none" ? "view" : "board";
-    last.textContent = `Fills the ${where}.${status.seed && ` The last seed was ${status.seed}.`}`;
+    const whole =
+      status.board.edges === "none"
+        ? "A new soup of that width and height."
+        : "A new soup over the board.";
+    const words = status.selection ? "It fills the selection." : whole;
+    last.textContent = `${words}${status.seed && ` The last seed was ${status.seed}.`}`;
   });
   const densityField = box("field", make("span", {}, "Density ", percent), density.element);
   return {

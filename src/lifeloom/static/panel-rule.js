@@ -75,9 +75,11 @@ export function rulePanel(app) {
     content: [
       box("row", field("Preset", presets), field("Rule", text)),
       fault,
+      box("row", random, back),
+      kind,
+      chaos.element,
       counts(app, "birth", "Born with"),
       counts(app, "survival", "Survives with"),
-      section("Leave it to chance", box("row", random, back), kind, chaos.element),
     ],
   };
 }

@@ -1,5 +1,6 @@
 """What the window and the terminal share: a line of status, a line for messages, and prompts."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,20 +27,26 @@ class Prompt:
     is_fresh: bool = True  # the first character typed replaces the text
 
 
-def key_lines() -> list[tuple[str, str]]:
+def key_lines(is_saver: bool = False) -> list[tuple[str, str]]:
     """Each group's title, with no keys, and then its keys with their meanings."""
     lines = []
     for title, group in keys.GROUPS.items():
         lines.append(("", title))
         lines += [
-            (" or ".join(key.names).title().replace(" Or ", " or "), key.meaning) for key in group
+            (" or ".join(key.names).title().replace(" Or ", " or "), key.meaning)
+            for key in group
+            if not (is_saver and {"escape", "ctrl+o", "ctrl+s"}.intersection(key.names))
         ]
-    return [*lines, ("Q", "Quit")]
+    return [*lines, ("Q or Escape" if is_saver else "Q", "Quit")]
 
 
 def printable(text: str) -> str:
     """On one line, and with nothing that a terminal would obey."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _at_home(name: str) -> str:
+    return str(Path(name).expanduser()) if name.startswith("~/") else name
 
 
 class Console:
@@ -99,24 +106,23 @@ class Console:
             prompt.text, prompt.is_fresh = (kept + characters)[:_LONGEST_ANSWER], False
 
     def open(self, source: str) -> None:
-        path = Path(source).expanduser() if source.startswith("~/") else source
-        self.player.desk.send("open", lambda: load(path), self.player.show)
+        self.player.desk.send("open", lambda: load(_at_home(source)), self.player.show)
 
     def _save(self, name: str) -> None:
-        path, pattern = (
-            Path(name).expanduser() if name.startswith("~/") else Path(name),
-            self.player.pattern,
-        )
+        path, pattern = Path(_at_home(name)), self.player.pattern
+        theme, overlays = self.player.theme, self.player.teacher.overlays
 
         def write() -> None:
-            is_picture = path.suffix.lower() in (".png", ".svg", ".gif", ".mp4", ".html")
-            (pattern.render if is_picture else pattern.save)(path)
+            if path.suffix.lower() in (".png", ".svg", ".gif", ".mp4"):
+                pattern.render(path, theme=theme.name, overlays=overlays)
+            else:
+                (pattern.render if path.suffix.lower() == ".html" else pattern.save)(path)
 
         def go(answer: str = "y") -> None:
             if answer.lower() in ("y", "yes"):
                 self.player.desk.send(f"save {path}", write, lambda _: self.say(f"Saved {path}"))
 
-        if path.exists():
+        if os.path.lexists(path):
             self.prompt = Prompt(f"Replace {printable(name)}? y or n", "n", go)
         else:
             go()

@@ -108,3 +108,11 @@ def events(seconds: float) -> list[pygame.Event]:
     """Those that are waiting, or that come within this time."""
     first = [pygame.event.wait(math.ceil(1000 * seconds))] if seconds > 0 else []
     return [event for event in (*first, *pygame.event.get()) if event.type != pygame.NOEVENT]
+
+
+def icon() -> pygame.Surface:
+    surface = pygame.Surface((64, 64))
+    surface.fill((11, 13, 20))
+    for x, y in (1, 0), (2, 1), (0, 2), (1, 2), (2, 2):
+        surface.fill((111, 216, 240), (10 + 16 * x, 10 + 16 * y, 12, 12))
+    return surface

@@ -41,7 +41,8 @@ class Viewer(anywidget.AnyWidget):
         )
         self._stop = weakref.finalize(self, session.inbox.put, None)
         self.on_msg(self._receive)
-        threading.Thread(target=session.run, daemon=True).start()
+        self._thread = threading.Thread(target=session.run, daemon=True)
+        self._thread.start()
 
     def _receive(self, _widget: object, _content: object, buffers: list[Any]) -> None:
         self._session.inbox.put(bytes(buffers[0]))
@@ -57,6 +58,7 @@ class Viewer(anywidget.AnyWidget):
         self._session.ask(lambda player: player.show(pattern))
 
     def close(self) -> None:
-        if hasattr(self, "_stop"):
+        if hasattr(self, "_thread") and self._thread is not threading.current_thread():
             self._stop()
+            self._thread.join()
         super().close()

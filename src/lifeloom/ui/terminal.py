@@ -6,6 +6,7 @@ import itertools
 import math
 import signal
 import sys
+import textwrap
 from dataclasses import replace
 from typing import ClassVar
 
@@ -134,6 +135,7 @@ class Cells(Widget, can_focus=True):
         self._player.send(
             "resize", width=width * across, height=max(height - _TEXT_LINES, 1) * down
         )
+        self._player.camera.place(replace(self._player.camera.view, letter_pixels=down))
         if not self._lines:
             self._player.begin_at_size()
             self._draw()
@@ -152,6 +154,12 @@ class Cells(Widget, can_focus=True):
                 )
                 for line in lines
             ]
+        lines = [
+            textwrap.shorten(line, max(pitch - 1, 4), placeholder="…")
+            if len(line) >= pitch
+            else line
+            for line in lines
+        ]
         rows = (
             "".join(line[: pitch - 1].ljust(pitch) for line in lines[row::height])
             for row in range(height)
@@ -225,7 +233,6 @@ class Terminal(App[None], inherit_bindings=False):
 
     def __init__(self, player: Player, is_braille: bool) -> None:
         super().__init__()
-        player.camera.place(replace(player.camera.view, is_coarse=True))
         self.cells = Cells(player, is_braille)
 
     def compose(self) -> ComposeResult:
@@ -243,3 +250,5 @@ def run(player: Player, is_braille: bool) -> None:
         app.run()
     finally:
         app.cells.console.close()
+    if app.return_code:
+        sys.exit(app.return_code)

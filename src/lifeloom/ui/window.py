@@ -10,7 +10,7 @@ from lifeloom.ui import display
 from lifeloom.ui.console import ADDING_HELP, Console, key_lines
 from lifeloom.ui.display import pygame
 
-USUAL_SIZE, SMALLEST_SIZE = (1200, 760), (320, 240)
+USUAL_SIZE, SMALLEST_SIZE = (1200, 760), (480, 360)
 
 _BUTTONS = {
     "Run": "space",
@@ -131,7 +131,7 @@ class Window:
         return bar.top
 
     def _draw_keys(self, surface: pygame.Surface, is_dark: bool) -> None:
-        lines = key_lines()
+        lines = key_lines(self._is_saver)
         rows = math.ceil(len(lines) / 2)
         size = max(
             min(
@@ -201,6 +201,7 @@ def run(player: Player) -> None:
     room = pygame.display.get_desktop_sizes()[0]
     size = [min(usual, most * 9 // 10) for usual, most in zip(USUAL_SIZE, room, strict=True)]
     window = pygame.Window("Lifeloom", size, resizable=True)
+    window.set_icon(display.icon())
     window.minimum_size = SMALLEST_SIZE
     screen = Window(window, player)
     player.begin_at_size()

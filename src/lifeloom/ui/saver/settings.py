@@ -1,7 +1,8 @@
 """The saver's settings, and the JSON file that keeps them."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+import logging
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import platformdirs
@@ -13,6 +14,8 @@ from lifeloom.player.playback import RATES
 from lifeloom.rules import Rule
 
 LARGEST_CELL = 32
+
+_log = logging.getLogger("lifeloom")
 
 
 def path() -> Path:
@@ -35,18 +38,21 @@ class Settings:
 
     @classmethod
     def load(cls) -> "Settings":
-        if not path().exists():
-            return cls()
-        with files.reporting(f"read {path()}"):
-            data = path().read_bytes()
+        """A saver must start, so what is wrong in the file is reported and left at its default."""
+        settings, record = cls(), {}
         try:
-            if not isinstance(record := json.loads(data), dict):
-                raise LifeloomError("it is not a JSON object")
-            if unknown := record.keys() - {field.name for field in fields(cls)}:
-                raise LifeloomError(f"there is no setting {quote(min(unknown))}")
-            return cls(**record)
-        except ValueError as error:
-            raise LifeloomError(f"{path()}: {error}") from None
+            record = dict(json.loads(path().read_bytes()))
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, TypeError) as error:
+            _log.warning("%s cannot be read, so the defaults are used: %s", path(), error)
+        for name, value in record.items():
+            try:
+                settings = replace(settings, **{name: value})
+            except (LifeloomError, TypeError) as error:
+                reason = error if isinstance(error, LifeloomError) else "there is no such setting"
+                _log.warning("%s: %s is ignored: %s", path(), quote(name), reason)
+        return settings
 
     def save(self) -> None:
         with files.reporting(f"write {path()}"):

@@ -12,7 +12,7 @@ from lifeloom.pattern import Pattern
 from lifeloom.picture import marks
 from lifeloom.player import Player, pieces
 from lifeloom.player.director import Director, Scene
-from lifeloom.player.drawings import Drawings, data_folder
+from lifeloom.player.drawings import Drawings, own_drawings
 from lifeloom.rules import Rule
 from lifeloom.ui import display
 from lifeloom.ui.console import printable
@@ -161,7 +161,7 @@ def run_alone(settings: Settings, source: Pattern | None) -> None:
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
     display.open_display()
     _end_on_signals()
-    drawings = Drawings(data_folder() / "saver")
+    drawings = own_drawings()
     stages = {}
     for monitor, size in reversed(list(enumerate(pygame.display.get_desktop_sizes()))):
         first = [] if monitor else _openers(source, drawings)

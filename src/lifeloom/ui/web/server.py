@@ -10,6 +10,7 @@ import secrets
 import shutil
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -34,7 +35,7 @@ USUAL_PORT = 8323
 _PORTS_TRIED = 100
 _COOKIE, _COOKIE_SECONDS = "lifeloom", 365 * 24 * 3600
 _MOST_OWNERS = 1000
-_SECONDS_BETWEEN_SWEEPS = 5
+_SECONDS_BETWEEN_SWEEPS, _SECONDS_BETWEEN_METERINGS = 5, 0.25
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -149,12 +150,19 @@ def application(terms: Terms, is_public: bool) -> Starlette:
             if terms.is_hosted:
                 await asyncio.to_thread(_forget_old_visitors, terms.drawings)
 
+    async def meter() -> None:
+        while True:
+            began = time.monotonic()
+            await asyncio.sleep(_SECONDS_BETWEEN_METERINGS)
+            everyone.meter(time.monotonic() - began)
+
     @contextlib.asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         threading.Thread(target=universes.warm_up, daemon=True).start()
-        tidying = asyncio.create_task(tidy())
+        chores = [asyncio.create_task(chore()) for chore in (tidy, meter)]
         yield
-        tidying.cancel()
+        for chore in chores:
+            chore.cancel()
         await everyone.close()
 
     routes = [Route("/", page), Route("/embed", page), Route("/static/{name}", static)]

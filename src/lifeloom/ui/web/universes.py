@@ -8,6 +8,7 @@ import sys
 import time
 from typing import Any
 
+import psutil
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from lifeloom.ui import wire
@@ -17,6 +18,7 @@ from lifeloom.ui.web.terms import MESSAGES_A_SECOND, Terms, Visit
 TAKEN_OVER, FULL, FAILED = 4001, 4002, 4003
 
 _SECONDS_TO_SAVE = 20
+_CPU_BURST_SECONDS = 5.0  # more than a session allows itself
 _UPLOADS_A_SECOND = 0.5  # of the largest size
 _STREAM_BUFFER = 1 << 22
 
@@ -52,6 +54,8 @@ class Universe:
         self.page: WebSocket | None = None
         self.left = time.monotonic()  # when its last page did
         self._writer: asyncio.Future[asyncio.StreamWriter] = asyncio.Future()
+        self._process: psutil.Process | None = None
+        self._cpu_credit, self._cpu_spent, self._is_suspended = _CPU_BURST_SECONDS, 0.0, False
         self.life = asyncio.create_task(self._live())
 
     async def _live(self) -> None:
@@ -62,6 +66,8 @@ class Universe:
         try:
             with theirs:
                 await asyncio.to_thread(process.start)
+            with contextlib.suppress(psutil.Error):
+                self._process = psutil.Process(process.pid)
             with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
                 while True:
                     length = wire.LENGTH.unpack(await reader.readexactly(wire.LENGTH.size))[0]
@@ -71,6 +77,8 @@ class Universe:
                             await self.page.send_bytes(message)
         finally:
             writer.transport.abort()
+            self._suspend(False)
+            self._process = None
             if self.page:
                 await _close(self.page, FAILED)
             deadline = time.monotonic() + _SECONDS_TO_SAVE
@@ -78,6 +86,21 @@ class Universe:
                 if time.monotonic() > deadline:
                     process.kill()
                 await asyncio.sleep(0.02)
+
+    def _suspend(self, is_wanted: bool) -> None:
+        if self._process and is_wanted != self._is_suspended:
+            with contextlib.suppress(psutil.Error):
+                self._process.suspend() if is_wanted else self._process.resume()
+            self._is_suspended = is_wanted
+
+    def meter(self, seconds: float, share: float) -> None:
+        """A worker paces its own running. This holds it to its share in all else, such as films."""
+        if self._process:
+            with contextlib.suppress(psutil.Error):
+                spent, self._cpu_spent = self._cpu_spent, sum(self._process.cpu_times()[:2])
+                earned = seconds * share - (self._cpu_spent - spent)
+                self._cpu_credit = min(self._cpu_credit + earned, _CPU_BURST_SECONDS)
+            self._suspend(self._cpu_credit < 0)
 
     async def _tell(self, message: bytes) -> None:
         writer = await self._writer
@@ -89,6 +112,7 @@ class Universe:
     async def end(self) -> None:
         """The worker saves what is unsaved, and exits."""
         (await self._writer).close()
+        self._suspend(False)
         await self.life
 
     async def attend(self, page: WebSocket) -> None:
@@ -134,6 +158,10 @@ class Universes:
             )
             if is_over or len(self._by_key) + room > self._terms.visitors:
                 self._end(key)
+
+    def meter(self, seconds: float) -> None:
+        for universe in self._by_key.values() if self._terms.cpu_share else ():
+            universe.meter(seconds, self._terms.cpu_share or 1)
 
     async def admit(self, page: WebSocket, key: str, visit: Visit) -> None:
         self.sweep(room=key not in self._by_key)
