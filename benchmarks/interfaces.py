@@ -156,6 +156,20 @@ def analysis() -> None:
     show("objects: the ash of a 1024x1024 soup", best(soup(1024).advance(30_000).objects))
 
 
+def pictures(folder: Path) -> None:
+    gun, ash = lifeloom.load("Gosper glider gun"), soup(1024).advance(1000)
+    for what, pattern, name in [
+        ("Gosper's gun as PNG", gun, "a.png"),
+        ("Gosper's gun as GIF", gun, "a.gif"),
+        ("Gosper's gun as an applet", gun, "a.html"),
+        ("a 1024x1024 soup as PNG", ash, "a.png"),
+        ("a 16384x16384 soup as PNG", soup(16384), "a.png"),
+        ("a spacefiller at 2^100 as PNG", lifeloom.load("spacefiller").advance(2**100), "a.png"),
+        ("a 1024x1024 soup as MP4", ash, "a.mp4"),
+    ]:
+        show(f"render, {what}", best(functools.partial(pattern.render, folder / name), 2))
+
+
 def interrupts() -> None:
     for engine, pattern in (
         ("tiles", soup(8192)),
@@ -179,6 +193,7 @@ if __name__ == "__main__":
         start_up(Path(name))
         single_steps()
         files(Path(name))
+        pictures(Path(name))
     arrays()
     analysis()
     interrupts()

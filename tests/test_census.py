@@ -261,7 +261,7 @@ def test_a_cluster_that_loses_a_worker():
 
         result = census(8000, "test", client=client, progress=watch)
         assert (everything(result), victims) == (everything(census(8000, "test")), [])
-        assert max(most_tasks) <= 20
+        assert max(most_tasks) <= 32
         with run(
             "-n", 99, "--seed", "test", "--json", "--scheduler", cluster.scheduler_address
         ) as process:

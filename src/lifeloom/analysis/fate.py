@@ -24,7 +24,7 @@ from lifeloom.native.jit import Array
 from lifeloom.rules import Rule
 
 USUAL_LIMIT = 100_000  # generations
-_COMMON_PERIOD = 120  # a multiple of nearly every natural object's
+COMMON_PERIOD = 120  # a multiple of nearly every natural object's
 _WATCHED = {1024: 384, 16384: 4096, 65536: 16384}  # at these times, so many generations
 _MOST_WATCHED_WORK = 1 << 28  # generations times population
 _HIDDEN_PERIOD = 1024  # a glider can circle for this long and leave the population steady
@@ -186,7 +186,7 @@ class _Inquiry:
 
     def _on_plane(self, time: int) -> Identity | None:
         count = self.at(time).population
-        is_steady = all(self.at(time + n * _COMMON_PERIOD).population == count for n in (1, 2))
+        is_steady = all(self.at(time + n * COMMON_PERIOD).population == count for n in (1, 2))
         if is_steady and (found := self._as_settled(time, USUAL_PERIOD)):
             return found
         is_last = time == self.limit or time > USUAL_LIMIT

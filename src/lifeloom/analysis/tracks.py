@@ -1,5 +1,6 @@
 """Proves that things which repeat, at different velocities, will never affect each other."""
 
+import functools
 import itertools
 import math
 from collections import defaultdict
@@ -13,6 +14,8 @@ from lifeloom.analysis.islands import Island
 from lifeloom.analysis.orbit import Orbit
 from lifeloom.box import Box
 from lifeloom.native.jit import Array
+
+Motion = tuple[int, int, int]  # dx, dy and period
 
 _MOST_CLOSE_GENERATIONS = 20_000
 _MOST_COPIES = 400
@@ -82,23 +85,40 @@ def stay_apart(first: Track, second: Track, since: int, distance: int) -> bool:
     return True
 
 
+def _motion(orbit: Orbit) -> Motion:
+    return orbit.dx, orbit.dy, orbit.period
+
+
+@functools.lru_cache(64)
+def _outward(track: Motion, copied: Motion, source: Motion) -> list[tuple[int, int, int, int]]:
+    """The directions along which, seen from a track, later copies start no nearer and none comes
+    back; each with the fraction by which one copy leads the last. Only so many can then matter.
+    """
+    velocity = [Fraction(move, track[2]) for move in track[:2]]
+    spacing = [source[axis] - velocity[axis] * source[2] for axis in (0, 1)]
+    closing = [Fraction(copied[axis], copied[2]) - velocity[axis] for axis in (0, 1)]
+    strides = ((nx, ny, nx * spacing[0] + ny * spacing[1]) for nx, ny in _DIRECTIONS)
+    return [
+        (nx, ny, stride.numerator, stride.denominator)
+        for nx, ny, stride in strides
+        if stride >= 0 and nx * closing[0] + ny * closing[1] >= 0
+    ]
+
+
 def copies_stay_apart(
     track: Track, copied: Track, source: Orbit, first: int, distance: int
 ) -> bool:
     """The same, for the endless copies of a track that a source leaves, one a period."""
-    period, (vx, vy), closing = source.period, track.orbit.velocity, _closing(track, copied)
-    spacing = source.dx - vx * period, source.dy - vy * period
+    period = source.period
     a, b = track.box_at(copied.start).grown(distance + 1), copied.box_at(copied.start)
-    # Seen along a direction in which later copies start no nearer and none comes back, only so
-    # many start close enough to matter.
     counts = []
-    for nx, ny in _DIRECTIONS:
-        stride = nx * spacing[0] + ny * spacing[1]
-        if stride >= 0 and nx * closing[0] + ny * closing[1] >= 0:
-            lead = nx * (a.right - b.x if nx > 0 else a.x - b.right)
-            lead += ny * (a.bottom - b.y if ny > 0 else a.y - b.bottom)
-            if stride or lead < 0:
-                counts.append(lead // stride + 1 if stride else 0)
+    for nx, ny, stride, scale in _outward(
+        _motion(track.orbit), _motion(copied.orbit), _motion(source)
+    ):
+        lead = nx * (a.right - b.x if nx > 0 else a.x - b.right)
+        lead += ny * (a.bottom - b.y if ny > 0 else a.y - b.bottom)
+        if stride or lead < 0:
+            counts.append(lead * scale // stride + 1 if stride else 0)
     if not counts or min(counts) > _MOST_COPIES:
         return False
     copies = (

@@ -12,7 +12,7 @@ from lifeloom.searching import sieve
 from lifeloom.searching.ledger import Ledger, Search
 
 _FIRST_SOUPS, _MOST_SOUPS = 16, 50_000  # in a task
-_TASKS_A_THREAD = 4  # in flight, so that one slow soup leaves nobody idle
+_TASKS_A_THREAD = 8  # in flight, so that one slow soup leaves nobody idle
 _SECONDS_TO_CONNECT = 10
 
 

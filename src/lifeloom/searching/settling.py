@@ -33,7 +33,7 @@ from lifeloom.searching.ships import fly, have_all_left, take_convoy
 
 SETTLED, TOO_WIDE, EXPLODED = range(3)
 
-_FIRST_SNAPSHOT, _MOST_PASSES = 256, 1 << 14
+FIRST_SNAPSHOT, _MOST_PASSES = 256, 1 << 14
 _MOST_VISITS = 1 << 19
 _EXPLOSIVE_PLOTS = 300  # that have been used
 _LOOK_MASK, _THOROUGH_LOOK_MASK = 7, 63  # passes between looks for ships, less one
@@ -136,7 +136,7 @@ def settle(
         if not fly(fields, plots, state, ships):
             break
         number = state[PASS]
-        if number < _FIRST_SNAPSHOT or state[QUEUED] == 0:
+        if number < FIRST_SNAPSHOT or state[QUEUED] == 0:
             continue
         is_due = number & number - 1 == 0
         is_alike = signature == snapshot_signature and state[SHIP_EVENTS] == snapshot_events

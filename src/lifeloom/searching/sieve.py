@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lifeloom import analysis
+from lifeloom import analysis, engines
 from lifeloom.analysis import points
+from lifeloom.analysis.fate import COMMON_PERIOD
 from lifeloom.analysis.islands import Surveyor
 from lifeloom.analysis.objects import Separator
-from lifeloom.cells import Bitmap
+from lifeloom.cells import Bitmap, Cells
 from lifeloom.errors import LifeloomError
 from lifeloom.kernels.plot import FIELD_WORDS, MARGIN, pass_length, plot_kernel
 from lifeloom.native.jit import Array
@@ -24,6 +25,7 @@ from lifeloom.searching.sifting import ALIVE, FIRST_MEANING, MOST_MEANINGS, NOTH
 Meaning = tuple[str, ...] | None  # the apgcodes of a shape's objects, if it repeats by itself
 
 _LONGEST_PERIOD = 1024  # of a cluster; a slower one is left to `identify`
+_FIRST_LOOK = 1 << 14  # generations
 _MOST_REMEMBERED = 1 << 17
 _local = threading.local()
 
@@ -56,10 +58,22 @@ def _meaning(rule: Rule, kind: int, cells: Array) -> Meaning:
     return tuple(each.apgcode or "" for each in Separator(surveyor).objects(islands))
 
 
+def _fate(cells: Cells, rule: Rule) -> analysis.Identity:
+    """A long look is slow, so it is only for a soup whose population does come to repeat."""
+    found = analysis.identify(cells, rule, 0, _FIRST_LOOK)
+    if found.kind != "undecided" or found.generation != _FIRST_LOOK:
+        return found
+    engine, counts = engines.start("auto", rule, cells, 0, engines.Budget(1)), set()
+    for generations in analysis.USUAL_LIMIT // 2, COMMON_PERIOD, COMMON_PERIOD:
+        engine.advance(generations)
+        counts.add(engine.population)
+    return analysis.identify(cells, rule, 0, analysis.USUAL_LIMIT) if len(counts) == 1 else found
+
+
 def _analyse(ledger: Ledger, rule: Rule, soup: Array, number: int) -> None:
     """The general way, for a soup that the field could not hold."""
     try:
-        found = analysis.identify(Bitmap.from_array(soup, 1), rule, 0, analysis.USUAL_LIMIT)
+        found = _fate(Bitmap.from_array(soup, 1), rule)
     except LifeloomError:
         found = analysis.Identity("undecided", proven=False)
     if found.kind in ("gun", "puffer") or (found.kind == "grows" and found.period):

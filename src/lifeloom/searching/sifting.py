@@ -6,14 +6,18 @@ that analysis found for it. A piece that is nothing by itself is looked up again
 near enough to affect it. At a shape that the table lacks, `sift` returns, so that Python can ask.
 """
 
-from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, PLOT, PLOT_LANES, PLOTS
+from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, PLOT, PLOT_LANES, PLOTS, STRIP_WORDS
 from lifeloom.native.instructions import address, call, shift_right, trailing_zeros
 from lifeloom.native.jit import Array, compiled, helper, part, wide
 from lifeloom.searching.field import (
+    IS_SEEN,
     LAST_ACTIVE,
     OCCUPIED,
+    PASS,
     PERIOD,
     PRESENT,
+    QUEUED,
+    QUEUED_FOR,
     SEEN,
     SEEN_COUNT,
     SHIPS,
@@ -25,7 +29,7 @@ from lifeloom.searching.field import (
     strip_of,
 )
 from lifeloom.searching.ledger import SAMPLES
-from lifeloom.searching.settling import SETTLED, TOO_WIDE, settle
+from lifeloom.searching.settling import FIRST_SNAPSHOT, SETTLED, TOO_WIDE, settle
 from lifeloom.searching.ships import CELLS, SIZE
 
 PIECE, CLUSTER, SHIP = range(3)  # what a shape is
@@ -40,31 +44,46 @@ _MIXERS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85
 
 
 @part
+def _drop_empty_plots(fields: Array, plots: Array, state: Array) -> None:
+    """From those seen, once all are asleep. Most are empty, and need no more work or clearing."""
+    seen, count = plots[SEEN], 0
+    for plot in seen[: state[SEEN_COUNT]]:
+        start = plot_start(wide(plot))
+        if state[PASS] >= FIRST_SNAPSHOT:
+            clear_plot(fields, SPARE + start)
+        is_asleep = state[QUEUED] == 0 and not plots[OCCUPIED, plot]
+        if is_asleep and not _has_cells_in_margin(fields, plots, state[PRESENT], wide(plot)):
+            plots[QUEUED_FOR, plot] = plots[IS_SEEN, plot] = 0
+        else:
+            seen[count] = plot
+            count += 1
+    state[SEEN_COUNT] = count
+
+
+@helper
 def _mark_what_varies(fields: Array, plots: Array, state: Array, watcher: int) -> None:
-    seen, occupied = plots[SEEN, : state[SEEN_COUNT]], plots[OCCUPIED]
-    for plot in seen:
-        clear_plot(fields, SPARE + plot_start(wide(plot)))
     for _ in range(state[PERIOD]):
         present = state[PRESENT]
-        for plot in seen:
-            start = plot_start(wide(plot))
-            source, result = (
-                address(fields, present + start),
-                address(fields, FIELD_WORDS - present + start),
-            )
-            if state[PERIOD] > 1 or occupied[plot] or _has_cells_in_margin(fields, present + start):
-                call(watcher, (source, result, address(fields, SPARE + start)))
+        source, result = address(fields, present), address(fields, FIELD_WORDS - present)
+        for plot in plots[SEEN, : state[SEEN_COUNT]]:
+            offset = 8 * plot_start(wide(plot))
+            call(watcher, (source + offset, result + offset, address(fields, SPARE) + offset))
         state[PRESENT] = FIELD_WORDS - present
 
 
 @helper
-def _has_cells_in_margin(fields: Array, start: int) -> bool:
-    found, strip = 0, 8 * ARRAY_WORDS
-    for array in range(8):
-        first = start + array * ARRAY_WORDS - 1
-        found |= fields[first] | fields[first + PLOT_LANES + 1]
-        for lane in range(PLOT_LANES + 2):
-            found |= fields[first + lane - strip] >> PLOT | fields[first + lane + strip] & 0xFFFF
+def _has_cells_in_margin(fields: Array, plots: Array, present: int, plot: int) -> bool:
+    """Perhaps: above and below, any cell in the nearest eight rows counts."""
+    occupied, start = plots[OCCUPIED], present + plot_start(plot)
+    for column in (-PLOTS, 0, PLOTS):
+        if occupied[plot + column - 1] >> PLOT_LANES - 1 or occupied[plot + column + 1] & 1:
+            return True
+    found = 0
+    if occupied[plot - PLOTS] or occupied[plot + PLOTS]:
+        for array in range(8):
+            for lane in range(PLOT_LANES):
+                word = start + array * ARRAY_WORDS + lane
+                found |= fields[word - STRIP_WORDS] >> PLOT | fields[word + STRIP_WORDS] & 0xFFFF
     return found != 0
 
 
@@ -246,6 +265,7 @@ def sift(
         outcomes[soup, 0], outcomes[soup, 1] = outcome, state[LAST_ACTIVE]
         if outcome != SETTLED:
             continue
+        _drop_empty_plots(fields, plots, state)
         _mark_what_varies(fields, plots, state, watcher)
         count = _list_shapes(fields, plots, state, ships, table, question, cells, shapes, reach)
         if count == UNKNOWN:
