@@ -1,147 +1,22 @@
 """The player, driven as a screen drives it and judged by its cells."""
 
-import gzip
 import json
 import math
-import time
-from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import ACORN, FAMILIES, GLIDER, GRIDS, R_PENTOMINO, on_grid, soup
+from playing import EMPTY, Driver
+from samples import ACORN, GLIDER, R_PENTOMINO, soup
 
 import lifeloom
-from lifeloom import Pattern, Rule, parse
+from lifeloom import Pattern, parse
 from lifeloom.box import Box
-from lifeloom.cells import Bitmap, Tree, density, editing
+from lifeloom.cells import Bitmap
 from lifeloom.picture.frame import BORN, DIES, STAYS
-from lifeloom.picture.outlook import Outlook
 from lifeloom.picture.themes import NEWBORN, THEMES
-from lifeloom.picture.view import View
-from lifeloom.player import Player, keys, scenes
-from lifeloom.player.drawings import Drawings
-from lifeloom.player.pieces import cells_of, with_cells
+from lifeloom.player import keys, scenes
+from lifeloom.player.pieces import with_cells
 from lifeloom.player.tour import STOPS
-
-EMPTY = Pattern.from_cells([])
-
-
-class Driver(Player):
-    def __init__(self, pattern=EMPTY, **options):
-        super().__init__(pattern, **options)
-        self.send("prefer", dark=True, calm=True)
-        self.replies = []
-
-    def until(self, is_done):
-        deadline = time.monotonic() + 120
-        while not is_done():
-            assert time.monotonic() < deadline
-            self.work()
-            time.sleep(min(self.idle_seconds(), 0.002))
-
-    def attempt(self, name, /, **arguments):
-        """Returns the errors, once all that the command began has ended."""
-        self.send(name, **arguments)
-        self.until(lambda: self.playback.goal is None and not self.desk.topics)
-        self.replies = self.take_replies()
-        return [reply.details["text"] for reply in self.replies if reply.kind == "error"]
-
-    def do(self, name, /, **arguments):
-        assert self.attempt(name, **arguments) == []
-
-    def type(self, names):
-        for name in names.split():
-            self.do("key", name=name)
-
-    def at(self, name, *cell):
-        x, y = self.camera.view.middle(*cell)
-        self.do(name, x=x, y=y)
-
-    def drag(self, first, *rest):
-        self.at("press", *first)
-        for cell in rest:
-            self.at("point_at", *cell)
-        self.do("release")
-
-    def reply(self, kind):
-        return next(reply for reply in self.replies if reply.kind == kind)
-
-    def seen(self, layer="cells"):
-        frame = self.frame()
-        values, column, row = frame.layers[layer]
-        return {
-            (frame.x + column + x, frame.y + row + y): values[y, x]
-            for y, x in np.argwhere(values).tolist()
-        }
-
-
-def forms(pattern):
-    cells = cells_of(pattern)
-    return Tree.of(cells), cells.mosaic(), Bitmap.of(cells, cells.bounds)
-
-
-@pytest.mark.parametrize("rule", ["Life", "/2/5"])
-def test_painting_cells_in_every_form(random, rule):
-    start = soup(random, rule, 70, 50).translate(-13, 7)
-    for spread in 20, 100, 10**30:
-        for cells in forms(start):
-            places = (random.random((30, 2)) * spread).tolist()
-            changes = {
-                (int(x) - 9, int(y) + 9): int(random.integers(start.rule.states)) for x, y in places
-            }
-            expected = Pattern.from_cells(start.cells() | changes, rule)
-            assert with_cells(start, editing.painted(cells, changes)) == expected
-            assert with_cells(start, cells) == start
-
-
-def test_painting_a_tree_that_is_being_run():
-    start = ACORN.advance(5000, engine="hashlife")
-    run = start.start(engine="hashlife").run(10**6)
-    next(run)
-    changed = with_cells(start, editing.painted(cells_of(start), {(5000, 0): 1}))
-    run.close()
-    assert changed == start | Pattern.from_cells([(5000, 0)])
-
-
-@pytest.mark.parametrize("zoom", [0, 1, 2, 4, 5, 6, 8, 12, 70])
-def test_block_populations_in_every_form(random, zoom):
-    tile = soup(random, "/2/3", 64, 64)
-    start = soup(random, "/2/3", 150, 90).translate(-300, 17)
-    for x in 0, 64, 128, 256:
-        start |= tile.translate(x, 0) | tile.translate(x, 128)
-    shape, corner = (min(400 >> zoom, 150) + 2, min(900 >> zoom, 500) + 2), (-280, 21)
-    for cells in forms(start):
-        counts, x, y = density.sample(cells, *corner, shape, zoom)
-        expected = np.zeros(shape, int)
-        for cell_x, cell_y in start.cells():
-            column, row = cell_x - x >> zoom, cell_y - y >> zoom
-            if 0 <= row < shape[0] and 0 <= column < shape[1]:
-                expected[row, column] += 1
-        assert expected.any()
-        assert np.array_equal(counts, expected)
-
-
-@pytest.mark.parametrize("zoom", [1, 5, 60])
-def test_a_view_of_a_pattern_far_wider_than_64_bits(zoom):
-    far = 3**200
-    cells = cells_of(GLIDER | GLIDER.translate(far, -far))
-    assert density.sample(cells, far - (3 << zoom), -far - (3 << zoom), (9, 9), zoom)[0].sum() == 5
-
-
-@pytest.mark.parametrize("is_hexagonal", [False, True])
-def test_zooming_keeps_the_cell_under_the_pointer(random, is_hexagonal):
-    view = View(800, 600, 10**40, -(10**40), 5.0, is_hexagonal)
-    point = tuple(random.uniform(0, 600, 2))
-    cell = view.cell(*point)
-    assert math.dist(view.middle(*cell), point) < 32 * 0.71
-    assert view.zoomed(-60, point).zoomed(5, point).cell(*point) == cell
-    assert all(view.window.holds(Box(*view.cell(x, y), 1, 1)) for x in (0, 800) for y in (0, 600))
-
-
-def test_hexagons_touch_their_six_neighbours():
-    view = View(zoom=5.0, is_hexagonal=True)
-    around = Rule("B2/S34H").transition.neighbours
-    assert [round(math.dist(view.middle(0, 0), view.middle(*n)), 6) for n in around] == [32] * 6
 
 
 def test_running_stepping_and_seeking():
@@ -381,23 +256,6 @@ def test_a_run_that_outgrows_its_memory_pauses_and_says_so():
     assert (player.pattern.generation, player.pattern.bounds[3]) == (0, box.height)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_overlays_agree_with_the_reference(random, family):
-    rule = Rule(FAMILIES[family](random))
-    grid = random.choice(GRIDS[:2] if rule.transition.reach > 1 or "R" in str(rule) else GRIDS)
-    start = soup(random, on_grid(rule, grid.format(w=14, h=10))).advance(1)
-    found = Outlook(cells_of(start), start.rule, 1, Box(-30, -30, 70, 70))
-    assert np.array_equal(
-        found.next_states, start.advance(engine="reference").to_numpy(found.window)
-    )
-    cells, transition = start.cells(), rule.transition
-    for y, x in np.ndindex(10, 14):
-        places = ((x - 7 + dx, y - 5 + dy) for dx, dy in transition.neighbours)
-        around = [cells.get(start.rule.grid.source(*place), 0) for place in places]
-        count = found.counts[y - 5 - found.window.y, x - 7 - found.window.x]
-        assert count == sum(map(transition.is_counted, around))
-
-
 def test_counts_fates_and_reasons():
     player = Driver(parse("3o!"))
     player.type("1 2")
@@ -451,83 +309,6 @@ def test_themes_remember_what_they_should():
             assert then[0, 0] == first[0, 0]
 
 
-@pytest.mark.parametrize(
-    "start", [ACORN.advance(9).translate(10**25, -3), lifeloom.load("WireWorld clock")]
-)
-def test_a_link_holds_the_pattern_the_rule_and_the_view(start):
-    player, other = Driver(start), Driver()
-    player.do("pan", across=37, down=-20)
-    player.type("- t")
-    player.do("share")
-    other.do("open_link", text=player.reply("link").details["text"])
-    assert (other.pattern, other.pattern.generation) == (start, start.generation)
-    assert other.theme == player.theme
-    corner = start.bounds[:2]
-    assert other.camera.view.pixel(*corner) == pytest.approx(
-        player.camera.view.pixel(*corner), abs=0.5
-    )
-
-
-@pytest.mark.parametrize("extension", ["rle", "mc", "cells", "lif"])
-def test_saving_and_opening(extension):
-    player, other = Driver(ACORN.with_notes(name="a/../b")), Driver()
-    player.do("save", format=extension)
-    file = player.reply("file")
-    other.do("open", data=gzip.compress(file.data))
-    assert (file.details["name"], other.pattern) == (f"a-b.{extension}", ACORN)
-
-
-def test_a_dropped_rule_file_serves_the_patterns_that_name_it():
-    player = Driver()
-    table = b"@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2"
-    player.do("open", data=table)
-    player.do("open", data=b"x = 1, y = 1, rule = Fade:T9,9\nA!")
-    player.type("n")
-    assert list(player.pattern.cells().values()) == [2]
-
-
-def test_searching_the_library_while_typing():
-    player = Driver()
-    player.do("search", words="pentadec")
-    card = player.reply("cards").details["cards"][0]
-    assert (card["name"], card["facts"]) == ("pentadecathlon", "oscillator, p15")
-
-
-def test_every_drawing_is_kept_with_its_origin(tmp_path):
-    player = Driver(drawings=Drawings(tmp_path))
-    player.drag((0, 0), (2, 0))
-    blinker = player.pattern
-    player.type("n")
-    player.drag((4, 4))
-    player.type("x")
-    changed = player.pattern
-    player.type("n x c a u")
-    player.do("open_entry", name="pulsar")
-    player.close()
-    later = Driver(drawings=(drawings := Drawings(tmp_path)))
-    found = {drawings.load(name).latest: name for name in drawings.names()}
-    assert sorted(pattern.population for pattern in found) == [1, 4]
-    later.do("open_drawing", name=found[changed])
-    assert (later.pattern, later.pattern.generation) == (changed, 1)
-    later.do("reset")
-    assert later.pattern.cells() == blinker.cells()
-
-
-def test_drawings_of_format_version_1_open():
-    drawings = Drawings(Path(__file__).parent / "stored")
-    drawing = drawings.load(*drawings.names())
-    assert (drawing.origin, drawing.latest) == (GLIDER, GLIDER.advance(4).with_rule("HighLife"))
-
-
-def test_a_drawing_that_cannot_be_kept_says_so(tmp_path):
-    (tmp_path / "file").touch()
-    player = Driver(drawings=Drawings(tmp_path / "file" / "drawings"))
-    player.drag((0, 0))
-    player.keep_now()
-    (reply,) = player.take_replies()
-    assert reply.details["text"] == "cannot keep the drawing: Not a directory"
-
-
 def test_each_task_of_the_tour_can_be_done():
     player = Driver()
     for place, generation in enumerate([1, 0, 4, 20, 90, 200, 200]):
@@ -547,51 +328,6 @@ def test_each_task_of_the_tour_can_be_done():
 
 def test_the_showcase_goes_on_for_ever():
     assert scenes.showcase().advance(120) == scenes.showcase()
-
-
-def test_reset_and_erasing_never_cost_a_drawing(tmp_path):
-    player = Driver(drawings=(drawings := Drawings(tmp_path)))
-    player.type("n")
-    player.drag((0, 0), (9, 0))
-    row = player.pattern
-    player.type("n")
-    player.drag((0, 5))
-    more = player.pattern
-    player.type("0")
-    assert player.pattern == row
-    player.type("ctrl+z ctrl+a delete")
-    player.close()
-    assert [drawings.load(name)[:2] for name in drawings.names()] == [(row, more)]
-
-
-def test_a_resumed_drawing_is_one_file_until_two_windows_edit_it(tmp_path):
-    def resumed():
-        player = Driver(drawings=Drawings(tmp_path), resumes=True)
-        player.begin_at_size()
-        return player
-
-    for x in range(3):
-        (player := resumed()).drag((x, 0))
-        player.close()
-    assert len(Drawings(tmp_path).names()) == 1
-    for y, player in enumerate([resumed(), resumed()], 1):
-        player.drag((0, y))
-        player.close()
-    drawings = Drawings(tmp_path)
-    assert {drawings.load(name).latest.bounds[3] for name in drawings.names()} == {2, 3}
-
-
-def test_the_first_finger_of_a_pinch_leaves_no_trace(tmp_path):
-    player = Driver(GLIDER, drawings=Drawings(tmp_path))
-    player.type("m ctrl+z")
-    player.at("press", 5, 5)
-    player.do("cancel")
-    player.close()
-    assert (player.pattern, player.status()["can_redo"], list(tmp_path.iterdir())) == (
-        GLIDER,
-        True,
-        [],
-    )
 
 
 def test_reset_on_a_new_board_centres_the_first_pattern():

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from lifeloom.cli.source import ThreadsOption
 from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
 
@@ -35,9 +36,7 @@ def census(
             "--report", metavar="FILE", help="Write .html, .csv, .json or .txt; may be repeated."
         ),
     ] = None,
-    threads: Annotated[
-        str | None, Option(metavar="N", help="At most this many.  [default: every core]")
-    ] = None,
+    threads: ThreadsOption = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster there.")
     ] = None,

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from lifeloom.cli.source import RuleOption, Source, open_source
+from lifeloom.cli.source import RuleOption, Source, ThreadsOption, open_source
 from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
 
@@ -47,9 +47,7 @@ def run(
     engine: Annotated[
         str, Option(metavar="E", help="auto, tiles, hashlife, board, gpu or reference.")
     ] = "auto",
-    threads: Annotated[
-        str | None, Option(metavar="N", help="At most this many.  [default: every core]")
-    ] = None,
+    threads: ThreadsOption = None,
     memory: Annotated[
         str | None, Option(metavar="SIZE", help="Such as 4G.  [default: half of what is available]")
     ] = None,

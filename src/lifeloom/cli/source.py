@@ -1,4 +1,4 @@
-"""The SOURCE argument and the --rule option, which commands share."""
+"""The SOURCE argument and the options that commands share."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +22,9 @@ RuleOption = Annotated[
 ]
 ThemeOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="trails, age, random, classic or states.")
+]
+ThreadsOption = Annotated[
+    str | None, typer.Option(metavar="N", help="At most this many.  [default: every core]")
 ]
 
 

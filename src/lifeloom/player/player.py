@@ -224,7 +224,8 @@ class Player:
         self._notice_changes()
         self.playback.begin(pattern, is_running and not self.camera.is_calm)
         self.editor.let_go()
-        self.rulebook.is_chaotic = self.camera.is_following = False
+        self.rulebook.stop_chance()
+        self.camera.is_following = False
         self.camera.place(self.camera.fitted())
 
     @command

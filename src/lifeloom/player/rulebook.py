@@ -47,6 +47,7 @@ class RuleBook:
     def __init__(self, playback: Playback, camera: Camera, desk: Desk) -> None:
         self._playback, self._camera, self._desk = playback, camera, desk
         self.is_chaotic, self._chaos_due = False, 0.0
+        self._is_drawing = False
         self._home: Transition | None = None  # the last rule that was not left to chance
         self._random: dict[Transition, str] = {}  # the rules drawn since, with their classes
 
@@ -84,10 +85,15 @@ class RuleBook:
         if rule.grid.is_infinite_plane:
             rule = Rule(f"{rule}{self._rule.grid}", rule.transition.definition)
         self.change(rule)
-        self.is_chaotic, self._random = False, {}
+        self.stop_chance()
+        self._random = {}
+
+    def stop_chance(self) -> None:
+        self.is_chaotic = self._is_drawing = False
 
     def idle_seconds(self) -> float:
         is_live = self.is_chaotic and self._playback.is_running and not self._playback.is_held
+        is_live = is_live and "rule" not in self._desk.topics
         return max(self._chaos_due - time.perf_counter(), 0) if is_live else math.inf
 
     def work(self) -> None:
@@ -121,7 +127,13 @@ class RuleBook:
     @command
     def randomise_rule(self) -> None:
         self._chaos_due = time.perf_counter() + _CHAOS_SECONDS
-        home, drawn = self.home or self._rule.transition, random_rule(lively=True).transition
+        self._is_drawing = True
+        self._desk.send("rule", lambda: random_rule(lively=True).transition, self._take_drawn)
+
+    def _take_drawn(self, drawn: Transition) -> None:
+        if not self._is_drawing:  # another rule has been chosen meanwhile
+            return
+        home = self.home or self._rule.transition
         self.change(Rule.of(drawn, self._rule.grid))
         self._home, self._random = home, dict(list(self._random.items())[-100:]) | {drawn: ""}
         self._desk.send(

@@ -8,6 +8,7 @@ from lifeloom.box import Box
 from lifeloom.pattern import Pattern
 from lifeloom.player import scenes
 from lifeloom.player.commands import command
+from lifeloom.player.pointer import Tool
 from lifeloom.player.scenes import centred, named, together
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Stop:
     is_done: Callable[[Pattern], bool]
     overlays: tuple[str, ...] = ()
     speed: int = 2
+    tool: Tool = "pan"  # so that a finger can point without drawing
     switch: tuple[str, Callable[[], Pattern]] | None = None  # a button, and the scene that it sets
 
 
@@ -60,6 +62,7 @@ STOPS = (
         _CLOSE,
         _is_block,
         ("counts",),
+        tool="draw",
     ),
     Stop(
         "The blinker",
@@ -152,13 +155,14 @@ class Tour:
         view = view.fitted(stop.window, 0.58 if is_wide else 0.8)
         player.camera.place(view.panned(is_wide * min(_CARD_PIXELS / 2, view.width / 6), 0))
         player.playback.set_speed(stop.speed)
-        player.teacher.overlays, player.pointer.tool = set(stop.overlays), "draw"
+        player.teacher.overlays, player.pointer.tool = set(stop.overlays), stop.tool
 
     @command
     def tour(self, place: int | None = None) -> None:
         """Go to a stop, or end the tour."""
         if place is None or not 0 <= place < len(STOPS):
             self._place, self._player.teacher.overlays = None, set()
+            self._player.pointer.tool = "draw"
             return
         self._place, self._is_done, self._is_switched = place, False, False
         self._set_scene(STOPS[place], STOPS[place].scene(), False)
