@@ -1,7 +1,11 @@
+import signal
 import zlib
 
 import numpy as np
 import pytest
+
+# A background job starts with Ctrl-C ignored, which the programs that we interrupt inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

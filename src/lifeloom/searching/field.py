@@ -15,7 +15,7 @@ from lifeloom.kernels.plot import (
     PLOTS,
     STRIP_WORDS,
 )
-from lifeloom.native.jit import Array, helper
+from lifeloom.native.jit import Array, helper, wide
 
 SPARE = 2 * FIELD_WORDS
 FIELD_CELLS = PLOTS * PLOT  # across
@@ -83,8 +83,8 @@ def wake(plots: Array, queue: Array, count: int, number: int, plot: int, around:
     queued_for = plots[QUEUED_FOR]
     for place in range(9):
         other = plot + (place % 3 - 1) * PLOTS + place // 3 - 1
-        is_new = around >> place & 1 & (queued_for[other] != number)
-        queue[count] = other
-        queued_for[other] += (number - queued_for[other]) * is_new
-        count += is_new
+        was = wide(queued_for[other])
+        now = max(was, number & -(around >> place & 1))
+        queue[count], queued_for[other] = other, now
+        count += now != was
     return count

@@ -6,7 +6,7 @@ comparing the field with a snapshot, taken at each power of two (Brent's method)
 """
 
 from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, OCCUPIED_SHIFT, PLOT, PLOT_LANES, PLOTS
-from lifeloom.native.instructions import address, call, trailing_zeros
+from lifeloom.native.instructions import address, call, popcount, trailing_zeros
 from lifeloom.native.jit import Array, helper, part, wide
 from lifeloom.searching.field import (
     IS_SEEN,
@@ -36,7 +36,7 @@ SETTLED, TOO_WIDE, EXPLODED = range(3)
 FIRST_SNAPSHOT, _MOST_PASSES = 256, 1 << 14
 _MOST_VISITS = 1 << 19
 _EXPLOSIVE_PLOTS = 300  # that have been used
-_LOOK_MASK, _THOROUGH_LOOK_MASK = 7, 63  # passes between looks for ships, less one
+_LOOK_MASK, _THOROUGH_LOOK_MASK = 3, 63  # passes between looks for ships, less one
 _CENTRE = PLOTS // 2
 _OWN = 1 << 4  # in a report
 
@@ -89,12 +89,26 @@ def _make_pass(fields: Array, plots: Array, state: Array, kernel: int) -> int:
 
 
 @helper
+def _may_have_moved(fields: Array, start: int) -> bool:
+    """Whether a plot has other cells than a pass ago, but as many."""
+    gain = changes = 0
+    for array in range(8):
+        for lane in range(PLOT_LANES):
+            word = start + array * ARRAY_WORDS + lane
+            first, second = fields[word], fields[FIELD_WORDS + word]
+            gain, changes = gain + popcount(first) - popcount(second), changes | first ^ second
+    return gain == 0 and changes != 0
+
+
+@helper
 def _look_for_ships(fields: Array, plots: Array, state: Array, ships: Array) -> None:
-    """Most often in plots that have cells in only a few rows."""
+    """Most often only in plots that have cells in just a few rows."""
     is_thorough = state[PASS] & _THOROUGH_LOOK_MASK == 0
     for plot in plots[QUEUES, : state[QUEUED]]:
-        lanes = wide(plots[OCCUPIED, plot])
-        if lanes and (is_thorough or lanes >> trailing_zeros(lanes) < 4):
+        lanes, start = wide(plots[OCCUPIED, plot]), plot_start(wide(plot))
+        if lanes == 0:
+            continue
+        if is_thorough or (lanes >> trailing_zeros(lanes) < 4 and _may_have_moved(fields, start)):
             take_convoy(fields, plots, state, ships, wide(plot))
 
 

@@ -199,9 +199,14 @@ def take_convoy(fields: Array, plots: Array, state: Array, ships: Array, plot: i
 def _has_company(plots: Array, ship: Array) -> bool:
     columns = _plots_near(ship[X], ship[WIDTH], _CLEARANCE)
     rows, found = _plots_near(ship[Y], ship[HEIGHT], _CLEARANCE), 0
-    for column in range(columns[0], columns[1]):
-        for row in range(rows[0], rows[1]):
-            found |= wide(plots[OCCUPIED, column * PLOTS + row])
+    if columns[0] >= columns[1] or rows[0] >= rows[1]:
+        return False
+    # In twos, so that for a small ship each loop goes round once, as the processor expects.
+    for left in range(columns[0], columns[1], 2):
+        for top in range(rows[0], rows[1], 2):
+            for column in (left, min(left + 1, columns[1] - 1)):
+                for row in (top, min(top + 1, rows[1] - 1)):
+                    found |= wide(plots[OCCUPIED, column * PLOTS + row])
     return found != 0
 
 
