@@ -144,6 +144,12 @@ def test_the_longest_lives():
     assert census(90, "test").longest_lived == sorted(lives, key=lambda life: -life[1])[:10]
 
 
+def test_long_periods_do_not_pass_for_long_lives():
+    lives = [soup("a", n, rule="B2/S34H").identify().generation or 0 for n in range(300)]
+    found = census(300, "a", "B2/S34H").longest_lived
+    assert [life for _, life in found] == sorted(lives, reverse=True)[:10]
+
+
 def test_a_full_table_of_shapes_is_emptied(monkeypatch):
     expected = census(300, "test", threads=1)
     monkeypatch.setattr(sieve, "MOST_MEANINGS", 40)
@@ -218,6 +224,7 @@ def test_another_censuss_file_is_left_alone(tmp_path, options, cause):
     [
         ({"rule": "Seeds"}, "explosive"),
         ({"rule": "Coral"}, "explosive"),
+        ({"rule": "B35/S236"}, "explosive"),
         ({"rule": "/2/3"}, "two-state"),
         ({"rule": "Life:T64,64"}, "infinite plane"),
         ({"symmetry": "D6"}, "choose from C1"),

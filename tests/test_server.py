@@ -205,6 +205,19 @@ def test_a_drawing_outlasts_its_server_and_is_its_owners_alone(home, ending):
             stranger.until(name="The loom", running=True)
 
 
+def test_a_page_that_never_reads_does_not_keep_the_server_from_ending(home):
+    with Server("serve", env=home) as server, Client(server, (1920, 1080), max_queue=1) as client:
+        client.send("set_board", edges="wrap", width=1200, height=700)
+        client.send("fill")
+        client.until(can_undo=True)
+        for _ in range(150):
+            client.send("shown")
+            client.send("pan", across=1, down=0)
+            time.sleep(0.01)
+        server.process.terminate()
+        server.process.wait(15)
+
+
 def test_a_port_in_use(home):
     with (
         Server("serve", port=None, env=home) as first,

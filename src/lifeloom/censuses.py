@@ -20,7 +20,6 @@ from lifeloom.searching import checkpoint, crews, sieve, soups
 from lifeloom.searching.ledger import Ledger, Search
 from lifeloom.searching.result import Findings, soup_document
 
-_TRIAL_SOUPS, _EXPLOSIVE_SHARE = 24, 0.25
 _SECONDS_BETWEEN_SAVES = 2.0
 
 
@@ -51,11 +50,7 @@ def soup(seed: str, number: int, symmetry: str = "C1", rule: str | Rule = "B3/S2
 def _check_rule(rule: Rule) -> None:
     if rule.states != 2 or not rule.grid.is_infinite_plane:
         raise LifeloomError(f"a census needs a two-state rule on the infinite plane, not {rule}")
-    if sieve.has_sieve(rule.transition):
-        explodes = sieve.explosive_share(Search("", rule, "C1"), _TRIAL_SOUPS) >= _EXPLOSIVE_SHARE
-    else:
-        explodes = classify(rule).explodes
-    if explodes:
+    if sieve.is_explosive(rule) if sieve.has_sieve(rule.transition) else classify(rule).explodes:
         raise LifeloomError(f"{rule} is explosive: its soups grow and never settle into objects")
 
 

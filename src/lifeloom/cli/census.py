@@ -1,6 +1,7 @@
 """lifeloom census"""
 
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -76,4 +77,7 @@ def census(
     print(
         (report.as_json if as_json else report.as_csv if as_csv else report.table)(result), end=""
     )
+    if code:  # all is saved, so another Ctrl-C may end the wait for the tasks under way
+        sys.stdout.flush()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     raise typer.Exit(code)

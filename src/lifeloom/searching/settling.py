@@ -33,10 +33,11 @@ from lifeloom.searching.ships import fly, have_all_left, take_convoy
 
 SETTLED, TOO_WIDE, EXPLODED = range(3)
 
-FIRST_SNAPSHOT, _MOST_PASSES = 256, 1 << 14
+FIRST_SNAPSHOT, MOST_PASSES = 256, 1 << 14
 _MOST_VISITS = 1 << 19
 _EXPLOSIVE_PLOTS = 300  # that have been used
 _LOOK_MASK, _THOROUGH_LOOK_MASK = 3, 63  # passes between looks for ships, less one
+_SIGNATURE_SLACK = 4  # passes, since a signature does not show every change
 _CENTRE = PLOTS // 2
 _OWN = 1 << 4  # in a report
 
@@ -82,7 +83,7 @@ def _make_pass(fields: Array, plots: Array, state: Array, kernel: int) -> int:
         offset = 8 * plot_start(plot)
         report = call(kernel, (source + offset, result + offset, 0))
         occupied[plot] = report >> OCCUPIED_SHIFT
-        signature += report * plot
+        signature += report * (plot * plot + 1)
         count = wake(plots, following, count, number + 1, plot, report)
     state[PASS], state[PRESENT], state[QUEUED] = number + 1, FIELD_WORDS - present, count
     return signature
@@ -126,14 +127,29 @@ def _against_snapshot(fields: Array, plots: Array, state: Array, replaces: bool)
     return differences == 0
 
 
+@helper
+def _first_repeat(signatures: Array, number: int, period: int) -> int:
+    """About when a cycle began: the earliest pass from which the signatures repeat."""
+    while number > 2 and signatures[number] == signatures[number + period]:
+        number -= 1
+    return number + _SIGNATURE_SLACK
+
+
 @part
 def settle(
-    fields: Array, plots: Array, state: Array, ships: Array, kernel: int, rows: Array, width: int
+    fields: Array,
+    plots: Array,
+    state: Array,
+    ships: Array,
+    signatures: Array,
+    kernel: int,
+    rows: Array,
+    width: int,
 ) -> int:
     """If it is SETTLED, the field repeats after PERIOD passes, and the ships never come back."""
     _plant(fields, plots, state, rows, width)
     visits = events = snapshot_pass = snapshot_signature = snapshot_events = 0
-    while _note_seen(plots, state) and state[PASS] < _MOST_PASSES:
+    while _note_seen(plots, state) and state[PASS] < MOST_PASSES:
         if state[SEEN_COUNT] > _EXPLOSIVE_PLOTS:
             return EXPLODED
         if visits > _MOST_VISITS:
@@ -150,6 +166,7 @@ def settle(
         if not fly(fields, plots, state, ships):
             break
         number = state[PASS]
+        signatures[number] = signature
         if number < FIRST_SNAPSHOT or state[QUEUED] == 0:
             continue
         is_due = number & number - 1 == 0
@@ -159,7 +176,8 @@ def settle(
                 _against_snapshot(fields, plots, state, is_due) and is_alike and snapshot_pass > 0
             )
             if is_same and have_all_left(plots, state, ships):
-                state[PERIOD], state[LAST_ACTIVE] = number - snapshot_pass, snapshot_pass
+                state[PERIOD] = number - snapshot_pass
+                state[LAST_ACTIVE] = _first_repeat(signatures, snapshot_pass, state[PERIOD])
                 _note_seen(plots, state)
                 return SETTLED
         if is_due:

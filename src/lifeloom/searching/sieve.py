@@ -26,6 +26,7 @@ Meaning = tuple[str, ...] | None  # the apgcodes of a shape's objects, if it rep
 
 _LONGEST_PERIOD = 1024  # of a cluster; a slower one is left to `identify`
 _FIRST_LOOK = 1 << 14  # generations
+_TRIAL_SOUPS = 24
 _MOST_REMEMBERED = 1 << 17
 _local = threading.local()
 
@@ -108,6 +109,7 @@ class Sieve:
             np.zeros((field.PLOT_ROWS, field.PLOT_SLOTS), np.int32),
             np.zeros(field.STATE_WORDS, np.int64),
             np.zeros((ships.MOST_SHIPS + 1, ships.SHIP_WORDS), np.int64),
+            np.zeros(settling.MOST_PASSES + 1, np.int64),
         )
         self._table = np.zeros((sifting.TABLE_SLOTS, 3), np.int64)
         self._question = np.zeros(sifting.QUESTION_WORDS, np.int64)
@@ -180,12 +182,23 @@ def _sieve(rule: Rule) -> Sieve:
     return _local.sieve
 
 
-def explosive_share(search: Search, count: int) -> float:
-    """Of some first soups."""
-    stack = soups.make(search.seed, range(count), search.symmetry)
-    return float(
-        (_sieve(search.rule).sift(Ledger(), stack, range(count)) == settling.EXPLODED).mean()
+def is_explosive(rule: Rule) -> bool:
+    """Whether a quarter of some trial soups, or more, never come to anything that repeats."""
+    stack, ledger = soups.make("", range(_TRIAL_SOUPS), "C1"), Ledger()
+    outcomes = _sieve(rule).sift(ledger, stack, range(_TRIAL_SOUPS))
+    lost, doubtful = (
+        (outcomes == settling.EXPLODED).sum(),
+        np.flatnonzero(outcomes == settling.TOO_WIDE),
     )
+    for left, soup in zip(range(len(doubtful), 0, -1), doubtful.tolist(), strict=True):
+        if (
+            not lost + len(ledger.unresolved)
+            < _TRIAL_SOUPS // 4
+            <= lost + len(ledger.unresolved) + left
+        ):
+            break
+        _analyse(ledger, rule, stack[soup], soup)
+    return bool(lost + len(ledger.unresolved) >= _TRIAL_SOUPS // 4)
 
 
 def take(search: Search, numbers: range) -> Ledger:

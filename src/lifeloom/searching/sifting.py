@@ -243,7 +243,7 @@ def _has_nothing(shapes: Array, count: int) -> bool:
 
 @compiled
 def sift(
-    memory: tuple[Array, Array, Array, Array],
+    memory: tuple[Array, Array, Array, Array, Array],
     lookup: tuple[Array, Array, Array, Array],
     kernels: tuple[int, int, int],
     soups: Array,
@@ -257,11 +257,11 @@ def sift(
     A soup's outcome is how it ended, and the passes that that took. A meaning's tally is its count,
     its number of samples, and those: the first soups that it is in.
     """
-    fields, plots, state, ships = memory
+    fields, plots, state, ships, signatures = memory
     table, question, cells, shapes = lookup
     kernel, watcher, reach = kernels
     for soup in range(first, soups.shape[0]):
-        outcome = settle(fields, plots, state, ships, kernel, soups[soup], width)
+        outcome = settle(fields, plots, state, ships, signatures, kernel, soups[soup], width)
         outcomes[soup, 0], outcomes[soup, 1] = outcome, state[LAST_ACTIVE]
         if outcome != SETTLED:
             continue

@@ -168,7 +168,7 @@ def application(terms: Terms, is_public: bool) -> Starlette:
     routes = [Route("/", page), Route("/embed", page), Route("/static/{name}", static)]
     return Starlette(
         routes=[*routes, WebSocketRoute("/socket", visit)],
-        middleware=[Middleware(Guard, terms.names, is_public)],
+        middleware=[Middleware(Guard, names=terms.names, is_public=is_public)],
         lifespan=lifespan,
     )
 

@@ -17,7 +17,7 @@ from lifeloom.ui.web.terms import MESSAGES_A_SECOND, Terms, Visit
 # Codes that a socket is closed with. static/page.js knows them too.
 TAKEN_OVER, FULL, FAILED = 4001, 4002, 4003
 
-_SECONDS_TO_SAVE = 20
+_SECONDS_TO_SAVE, _SECONDS_TO_READ = 20, 30
 _CPU_BURST_SECONDS = 5.0  # more than a session allows itself
 _UPLOADS_A_SECOND = 0.5  # of the largest size
 _STREAM_BUFFER = 1 << 22
@@ -56,6 +56,7 @@ class Universe:
         self._writer: asyncio.Future[asyncio.StreamWriter] = asyncio.Future()
         self._process: psutil.Process | None = None
         self._cpu_credit, self._cpu_spent, self._is_suspended = _CPU_BURST_SECONDS, 0.0, False
+        self._is_relaying = True
         self.life = asyncio.create_task(self._live())
 
     async def _live(self) -> None:
@@ -72,10 +73,9 @@ class Universe:
                 while True:
                     length = wire.LENGTH.unpack(await reader.readexactly(wire.LENGTH.size))[0]
                     message = await reader.readexactly(length)
-                    if self.page:
-                        with contextlib.suppress(RuntimeError, WebSocketDisconnect):
-                            await self.page.send_bytes(message)
+                    await self._show(message)
         finally:
+            self._is_relaying = False
             writer.transport.abort()
             self._suspend(False)
             self._process = None
@@ -86,6 +86,22 @@ class Universe:
                 if time.monotonic() > deadline:
                     process.kill()
                 await asyncio.sleep(0.02)
+
+    async def _show(self, message: bytes) -> None:
+        """A page that has stopped reading is let go, so that it holds nothing up."""
+        if page := self.page:
+            try:
+                async with asyncio.timeout(_SECONDS_TO_READ):
+                    await page.send_bytes(message)
+            except (RuntimeError, WebSocketDisconnect):
+                pass
+            except TimeoutError:
+                await self._part_with(page)
+
+    async def _part_with(self, page: WebSocket) -> None:
+        if self.page is page:
+            self.page, self.left = None, time.monotonic()
+            await self._tell(wire.encode({"do": "away"}))
 
     def _suspend(self, is_wanted: bool) -> None:
         if self._process and is_wanted != self._is_suspended:
@@ -113,7 +129,9 @@ class Universe:
         """The worker saves what is unsaved, and exits."""
         (await self._writer).close()
         self._suspend(False)
-        await self.life
+        if not (await asyncio.wait([self.life], timeout=1))[0] and self._is_relaying:
+            self.life.cancel()
+        await asyncio.wait([self.life])
 
     async def attend(self, page: WebSocket) -> None:
         """Relay a page's messages until it leaves."""
@@ -134,9 +152,7 @@ class Universe:
                 if (wait := free - time.monotonic()) > 0:
                     await asyncio.sleep(wait)
         finally:
-            if self.page is page:
-                self.page, self.left = None, time.monotonic()
-                await self._tell(wire.encode({"do": "away"}))
+            await self._part_with(page)
 
 
 class Universes:
