@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from browsing import eventually
 from samples import GLIDER
@@ -259,7 +260,7 @@ def test_a_cluster_that_loses_a_worker():
         distributed.LocalCluster(n_workers=2, **options) as cluster,
         distributed.Client(cluster) as client,
     ):
-        victims, most_tasks = [cluster.workers[0].process.process], [0]
+        victims, most_tasks = [psutil.Process(cluster.workers[0].pid)], [0]
 
         def watch(done):
             most_tasks.append(len(cluster.scheduler.tasks))

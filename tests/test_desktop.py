@@ -60,9 +60,14 @@ class Desktop(contextlib.ExitStack):
         return np.asarray(ImageGrab.grab(xdisplay=self.env["DISPLAY"])).astype(int)
 
     def cursor(self):
-        """The middle of what is pure blue, in pixels."""
-        rows, columns = np.nonzero((self.pixels() == (0x2F, 0x81, 0xFF)).all(axis=2))
-        return (round(columns.mean() / 16), round(rows.mean() / 16)) if rows.size else None
+        """The first pixel that is pure blue."""
+        found = np.argwhere((self.pixels() == (0x2F, 0x81, 0xFF)).all(axis=2))
+        return tuple(found.min(axis=0)[::-1].tolist()) if found.size else None
+
+    def white_extent(self):
+        """In cells of 16 pixels, between the lines of text."""
+        found = np.argwhere((self.pixels()[60:-110] > 235).all(axis=2))
+        return (np.ptp(found, axis=0)[::-1] / 16).round().tolist() if found.size else None
 
 
 @pytest.fixture
@@ -92,6 +97,15 @@ def test_the_window_draws_steps_resizes_and_saves(desktop):
     assert window.wait(PATIENCE) == 0
     saved = lifeloom.load(desktop.home / "out.rle")
     assert (str(saved.rule), saved.generation, saved.bounds[2:]) == ("B36/S23", 1, (1, 3))
+
+
+def test_a_blinker_typed_into_the_window_turns(desktop):
+    desktop.lifeloom("window", "-r", "Life", "--theme", "classic")
+    desktop.do("search --class lifeloom windowmove 0 0 windowsize 800 600 windowfocus")
+    eventually(lambda: desktop.pixels()[560:580, :200, 2].max() > 200)
+    desktop.do("key --delay 20 a u l u l u bracketleft r")
+    for extent in [1, 3], [3, 1]:
+        eventually(desktop.white_extent, extent)
 
 
 def test_a_dropped_file_opens_and_saving_asks_before_replacing(tmp_path, monkeypatch):
@@ -134,9 +148,11 @@ def test_add_mode_with_caps_lock_and_the_drawing_next_time(desktop):
     eventually(lambda: bool(desktop.cursor()))
     x, y = desktop.cursor()
     desktop.do("key --delay 20 c l l k i i j")
-    eventually(desktop.cursor, (x + 1, y - 1))
+    eventually(desktop.cursor, (x + 16, y - 16))
     desktop.do("key --delay 20 u l u l u l u o mousemove 9 9 key r")
     eventually(desktop.cursor, None)
+    for extent in [1, 3], [3, 1]:
+        eventually(desktop.white_extent, extent)
     desktop.do("key a")
     eventually(lambda: bool(desktop.cursor()))
     desktop.do("key Escape")
