@@ -50,7 +50,7 @@ def metapixels(client):
 def time_frames(server):
     scenes = {
         "2048x2048 soup on a torus": (lambda client: soup(client, 2048), 0, 0),
-        "the same, a cell a pixel": (lambda client: soup(client, 2048), 1.44, 0),
+        "the same, a cell a pixel": (lambda client: soup(client, 2048), 1.53, 0),
         "2048x2048 soup on the plane": (lambda client: soup(client, 2048, "none"), 0, 0),
         "8192x8192 soup on a torus": (lambda client: soup(client, 8192), 0, 0),
         "metapixel-galaxy": (metapixels, 0, 0),
