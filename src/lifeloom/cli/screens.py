@@ -49,7 +49,7 @@ def terminal(
     from lifeloom.formats.files import reporting
     from lifeloom.ui import terminal
 
-    player = _player(source, rule, theme)
+    player = _player(source, rule, theme or "states")  # at this size, trails pass for cells
     if source == "-":
         with reporting("read the keyboard"):
             os.dup2(os.open("CONIN$" if sys.platform == "win32" else "/dev/tty", os.O_RDONLY), 0)

@@ -30,10 +30,10 @@ _HELP = "Space run   N step   A add   W soup   + - zoom   Tab braille   ? keys  
 _FRAME_SECONDS = 1 / 30
 _TEXT_LINES = 2  # under the cells
 _BRAILLE_DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
-_BAR = Style(color="#eeeeee", bgcolor="#303030")
+_BAR = Style(color="#eeeeee", bgcolor="#262626")
 _HINT = Style(color="#b2b2b2", bgcolor="#1c1c1c")
 _KEY_COLUMN = 24
-_BLUE = np.array(rgb(CURSOR))
+_BLUE, _PALE_BLUE = rgb(CURSOR), rgb("#60d8ff")  # told apart even in sixteen colours
 
 
 @functools.lru_cache(4096)
@@ -45,7 +45,7 @@ def _packed(pixels: Array) -> Array:
     return pixels.astype(np.int64) @ np.array([1 << 16, 1 << 8, 1])
 
 
-def _tinted(frame: Frame, name: str, pixels: Array, share: float) -> None:
+def _tinted(frame: Frame, name: str, pixels: Array, colour: Array, share: float) -> None:
     """An outline would be wider than a cell, so a box is filled."""
     if box := frame.boxes.get(name):
         left, top = marks.pixel(frame, box[0] + 0.5 * frame.view.is_hexagonal, box[1])
@@ -57,7 +57,7 @@ def _tinted(frame: Frame, name: str, pixels: Array, share: float) -> None:
                 (left - frame.view.is_hexagonal * 0.75 * size, box[2]),
             )
         )
-        pixels[rows, columns] += (_BLUE - pixels[rows, columns]) * share
+        pixels[rows, columns] += (colour[rows, columns] - pixels[rows, columns]) * share
 
 
 def characters(frame: Frame, is_braille: bool) -> tuple[Array, Array, Array]:
@@ -71,10 +71,12 @@ def characters(frame: Frame, is_braille: bool) -> tuple[Array, Array, Array]:
     pixels = np.asarray(raster.draw(bare, False)).astype(float)
     paper = np.zeros_like(pixels) + frame.colour(0)
     is_lit = (pixels != paper).any(axis=2)
-    for layer, (name, share) in itertools.product(
-        (pixels, paper), (("board", 0.07), ("selection", 0.3), ("cursor", 0.6))
-    ):
-        _tinted(frame, name, layer, share)
+    blue = np.zeros_like(pixels) + _BLUE
+    for layer in pixels, paper:
+        _tinted(frame, "board", layer, blue, 0.07)
+        _tinted(frame, "selection", layer, blue, 0.3)
+    _tinted(frame, "cursor", pixels, np.where(is_lit[..., None], _PALE_BLUE, _BLUE), 1)
+    _tinted(frame, "cursor", paper, blue, 1)
     if is_braille:
         shape = len(pixels) // 4, 4, -1, 2
         codes = 0x2800 + (is_lit.reshape(shape) * _BRAILLE_DOTS[:, None]).sum((1, 3))
@@ -166,7 +168,17 @@ class Cells(Widget, can_focus=True):
         )
         return [Strip([Segment(row, _BAR)]) for row in rows]
 
+    def _align(self) -> None:
+        """Nudge the view so that no cell straddles more characters than it must."""
+        camera, view = self._player.camera, self._player.camera.view
+        if not (view.block_level or view.is_hexagonal):
+            places = zip(view.pixel(*view.window[:2]), self._dots, strict=True)
+            errors = [math.remainder(at, min(view.block_pixels, dots)) for at, dots in places]
+            if max(map(abs, errors)) > 0.01:
+                camera.place(view.panned(-errors[0], -errors[1]))
+
     def _draw(self) -> None:
+        self._align()
         frame, status = self._player.frame(), self._player.status()
         self._lines = _strips(*characters(frame, self._is_braille))
         if self.console.shows_keys:
