@@ -12,7 +12,7 @@ import lifeloom
 from lifeloom import Rule
 from lifeloom.kernels import leaf, sweep, target, tile
 from lifeloom.kernels.target import Target
-from lifeloom.rules.circuit import Cell, Circuit, Constant
+from lifeloom.rules.circuit import Cell, Circuit, Constant, Gate
 from lifeloom.rules.synthesis import synthesise
 
 VARIANTS = {
@@ -89,9 +89,11 @@ def test_aarch64_compiles(triple, rule):
         assert "16b" in machine.assembly(source)
 
 
-def test_life_takes_eight_gates():
-    circuit = Rule("B3/S23").transition.circuit
-    assert sum(hasattr(circuit.nodes[n], "table") for n in circuit.needed(*circuit.outputs)) == 8
+@pytest.mark.parametrize(("name", "count"), [("circuit", 8), ("circuit_for_binary_logic", 19)])
+def test_life_takes_the_fewest_gates_known(name, count):
+    circuit = getattr(Rule("B3/S23").transition, name)
+    nodes = [circuit.nodes[number] for number in circuit.needed(*circuit.outputs)]
+    assert sum(isinstance(node, Gate) for node in nodes) == count
 
 
 @pytest.mark.parametrize("count", range(1, 9))

@@ -10,6 +10,7 @@ from llvmlite import ir
 
 from lifeloom.kernels import target as targets
 from lifeloom.kernels.target import Kernel, Target
+from lifeloom.rules import Wiring
 from lifeloom.rules.circuit import Cell, Circuit, Constant, Gate, OddGeneration, Signal
 
 Value = Any  # an llvmlite value
@@ -64,6 +65,9 @@ class Emitter:
     def finish(self, result: Value = None) -> str:
         self.builder.ret(I64(0) if result is None else result)
         return str(self.module)
+
+    def circuit_of(self, wiring: Wiring) -> Circuit:
+        return wiring.circuit if self.target.has_ternary_logic else wiring.circuit_for_binary_logic
 
     def scratch(self, size: int) -> Value:
         """The address of some bytes on the stack."""

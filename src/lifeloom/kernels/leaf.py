@@ -78,7 +78,7 @@ def write(target: Target, transition: Transition) -> str:
     for plane in range(transition.planes):
         for register, rows in enumerate(_load_plane(emitter, leaves, plane * _PLANE_BYTES)):
             window[plane, register] = rows
-    step_window(emitter, transition, window, generation, count)
+    step_window(emitter, transition, window, generation, count, trim=MARGIN // 2)
     for plane in range(transition.planes):
         _store_plane(emitter, [window[plane, r] for r in range(8)], result, plane * _PLANE_BYTES)
     return emitter.finish()

@@ -39,7 +39,7 @@ def _noise(emitter: Emitter, vector: Value, seed: Value, word: Value, index: int
 def write(target: Target, wiring: Wiring, packed: bool) -> str:
     emitter = Emitter(target, 8)
     source, result, pitch, plane_pitch, words, rows, generation, parameters = emitter.arguments
-    builder, circuit = emitter.builder, wiring.circuit
+    builder, circuit = emitter.builder, emitter.circuit_of(wiring)
     lanes = target.vector_bits // 64
     vector = ir.VectorType(I64, lanes)
 

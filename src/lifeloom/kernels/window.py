@@ -9,9 +9,15 @@ j, j + R, j + 2R and so on:
 So the row below is the same lane of the next register, and only the last register's lower
 neighbour, and the first's upper one, move between lanes. Each generation spoils a rim as wide as
 the rule's reach; callers keep the middle.
+
+Callers deal in registers of 512 bits. On a narrower machine the rows are regrouped to suit.
 """
 
-from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value
+import itertools
+
+from llvmlite import ir
+
+from lifeloom.kernels.emitter import I32, I64, Emitter, Evaluation, Value
 from lifeloom.rules import Wiring
 from lifeloom.rules.circuit import Cell, Circuit, Signal
 
@@ -98,14 +104,48 @@ def _step_in_a_loop(
     }
 
 
+def _regrouped(emitter: Emitter, window: Registers, lanes: int, top: int, bottom: int) -> Registers:
+    """These rows, in registers of so many lanes. Those outside the window are zero."""
+    planes, kind = 1 + max(plane for plane, _ in window), window[0, 0].type
+    old_depth, depth = len(window) // planes, (bottom - top) // lanes
+    if (lanes, top, depth) == (kind.count, 0, old_depth):
+        return dict(window)
+    regrouped = {}
+    for plane, register in itertools.product(range(planes), range(depth)):
+        rows = ir.VectorType(kind.element, lanes)(None)
+        for lane, y in enumerate(range(top + register, bottom, depth)):
+            if 0 <= y < old_depth * kind.count:
+                source = window[plane, y % old_depth], I32(y // old_depth)
+                row = emitter.builder.extract_element(*source)
+                rows = emitter.builder.insert_element(rows, row, I32(lane))
+        regrouped[plane, register] = rows
+    return regrouped
+
+
 def step_window(
-    emitter: Emitter, wiring: Wiring, window: Registers, first: Value, count: Value
+    emitter: Emitter, wiring: Wiring, window: Registers, first: Value, count: Value, trim: int = 0
 ) -> None:
-    """Advance `window` in place by `count` generations, from the one numbered `first`."""
-    step = (
-        _step_in_a_loop
-        if wiring.cost > _MOST_UNROLLED_GATES and wiring.reach == 1
-        else _step_unrolled
-    )
-    with emitter.repeat(count, window) as turn:
-        window.update(step(emitter, wiring.circuit, dict(window), emitter.builder.add(first, turn)))
+    """Advance `window` in place by `count` generations, from the one numbered `first`.
+
+    If half of the generations spoil at most `trim` rows, the second half may go without those.
+    """
+    builder, circuit, kind = emitter.builder, emitter.circuit_of(wiring), window[0, 0].type
+    is_large = wiring.cost > _MOST_UNROLLED_GATES and wiring.reach == 1
+    step = _step_in_a_loop if is_large else _step_unrolled
+    height = len(window) // wiring.planes * kind.count
+    lanes = emitter.target.vector_bits // kind.element.width
+
+    def run(rows: Registers, first: Value, count: Value) -> Registers:
+        with emitter.repeat(count, rows) as turn:
+            rows.update(step(emitter, circuit, dict(rows), builder.add(first, turn)))
+        return rows
+
+    rows = _regrouped(emitter, window, lanes, 0, height)
+    if trim and lanes < kind.count:  # regrouping wider registers costs more than it saves
+        late = builder.lshr(count, I64(1))
+        early = builder.sub(count, late)
+        rows = _regrouped(emitter, run(rows, first, early), lanes, trim, height - trim)
+        rows, top = run(rows, builder.add(first, early), late), -trim
+    else:
+        rows, top = run(rows, first, count), 0
+    window.update(_regrouped(emitter, rows, kind.count, top, top + height))

@@ -74,7 +74,9 @@ PARITY, MAJORITY = 0x96, 0xE8
 
 
 class Circuit:
-    def __init__(self) -> None:
+    def __init__(self, is_for_ternary_logic: bool = True) -> None:
+        """Without ternary logic a gate takes several instructions, so other wirings may win."""
+        self.is_for_ternary_logic = is_for_ternary_logic
         self.nodes: list[Node] = [Constant(False), Constant(True)]
         self.outputs: list[Signal] = []  # the next state, lowest plane first
         self._numbers: dict[Node, int] = {}

@@ -28,11 +28,17 @@ class Wiring(ABC):
     def wire(self, circuit: Circuit) -> list[Signal]:
         """Add the rule's gates to a circuit, and return the planes of the next state."""
 
-    @cached_property
-    def circuit(self) -> Circuit:
-        circuit = Circuit()
+    def _wired(self, circuit: Circuit) -> Circuit:
         circuit.outputs = self.wire(circuit)
         return circuit
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        return self._wired(Circuit())
+
+    @cached_property
+    def circuit_for_binary_logic(self) -> Circuit:
+        return self._wired(Circuit(is_for_ternary_logic=False))
 
     @cached_property
     def cost(self) -> int:
