@@ -14,7 +14,11 @@ and their eight ids. A full bucket overflows into the next. A square's home buck
 hash, so the table can be enlarged in one sequential pass without touching the squares.
 
 Look-ups mostly miss the cache, so they are made in batches, and their misses overlap: callers
-stage candidates in the free space at the top, and `intern_*` keeps those that are new.
+stage candidates in free space, and `intern_*` keeps those that are new. A `cursor` is two words:
+where that space starts, and a count of the squares added. The arena's own is `words[TOP:]`.
+
+Threads may intern at once, each with its own cursor and space. A square is written first, then its
+id takes a free slot atomically, and its hash makes it visible.
 """
 
 import numpy as np
@@ -24,6 +28,8 @@ from lifeloom.cells.leaves import SIDE
 from lifeloom.native.instructions import (
     copy,
     equal_runs,
+    fence,
+    fill_if_zero,
     matches,
     popcount,
     prefetch,
@@ -59,15 +65,15 @@ def has_room(words: Array, table: Array, units: int, entries: int) -> bool:
 
 
 @helper
-def node_stage(words: Array) -> int:
+def node_stage(cursor: Array) -> int:
     """Where in `words` to put candidate nodes, a unit each."""
-    return wide(words[TOP]) * UNIT
+    return wide(cursor[0]) * UNIT
 
 
 @helper
-def leaf_stage(words: Array) -> int:
+def leaf_stage(cursor: Array) -> int:
     """Where in `words` to put candidate leaves: on a cache line."""
-    return (wide(words[TOP]) + 1 & ~1) * UNIT
+    return (wide(cursor[0]) + 1 & ~1) * UNIT
 
 
 @helper
@@ -109,31 +115,40 @@ def _likely(table: Array, hashed: int) -> int:
 
 @helper
 def _find_or_add(
-    words: Array, table: Array, hashed: int, candidate: int, length: int, kind: int, new: int
+    words: Array, table: Array, hashed: int, candidate: int, size: int, kind: int, new: int
 ) -> int:
-    """The id of a square equal to the candidate. If there is none, `new` is entered for it."""
-    bucket = _home(table, hashed)
+    """The id of a square equal to the candidate. If there is none, it is copied to `new`."""
+    bucket, length = _home(table, hashed), 4 if kind == _NODE_KIND else size
     while True:
+        free = matches(table, bucket, 0, _SLOTS)
+        fence()  # a square that another thread adds after this takes the slot, so it is noticed
         found = matches(table, bucket, hashed, _SLOTS)
         while found:
             square = wide(table[bucket + _SLOTS + trailing_zeros(found)])
             if _same(words, square, candidate, length, kind):
                 return square
             found &= found - 1
-        free = matches(table, bucket, 0, _SLOTS)
-        if free:
-            slot = bucket + trailing_zeros(free)
-            table[slot], table[slot + _SLOTS] = hashed, new
+        if not free:
+            bucket = bucket + BUCKET_WORDS & table.size - 1
+            continue
+        copy(words, new * UNIT, words, candidate, length)
+        for memo in range(length, size):
+            words[new * UNIT + memo] = 0
+        slot = bucket + trailing_zeros(free)
+        if fill_if_zero(table, slot + _SLOTS, new):
+            fence()
+            table[slot] = hashed
             return new
-        bucket = bucket + BUCKET_WORDS & table.size - 1
 
 
 @helper
 def _intern(
-    words: Array, table: Array, stage: int, size: int, kind: int, ids: Array, first: int, count: int
+    words: Array, table: Array, cursor: Array, kind: int, ids: Array, first: int, count: int
 ) -> None:
+    size = UNIT if kind == _NODE_KIND else wide(words[PLANES]) * SIDE
     length = 4 if kind == _NODE_KIND else size
-    top, entries = stage >> 3, wide(words[ENTRIES])
+    stage = node_stage(cursor) if kind == _NODE_KIND else leaf_stage(cursor)
+    top, entries = stage >> 3, wide(cursor[1])
     for index in range(count):
         hashed = _hash(words, stage + index * size, length, kind)
         ids[first + index] = hashed
@@ -160,27 +175,27 @@ def _intern(
             index = start + trailing_zeros(unsettled)
             unsettled &= unsettled - 1
             candidate = stage + index * size
-            square = _find_or_add(words, table, ids[first + index], candidate, length, kind, top)
+            square = _find_or_add(words, table, ids[first + index], candidate, size, kind, top)
             ids[first + index] = square
             if square == top:
-                copy(words, top * UNIT, words, candidate, length)
-                for memo in range(length, size):
-                    words[top * UNIT + memo] = 0
                 top, entries = top + (size >> 3), entries + 1
-    words[TOP], words[ENTRIES] = top, entries
+    cursor[0], cursor[1] = top, entries
 
 
 @compiled
-def intern_nodes(words: Array, table: Array, ids: Array, first: int, count: int) -> None:
+def intern_nodes(
+    words: Array, table: Array, cursor: Array, ids: Array, first: int, count: int
+) -> None:
     """Write the ids of `count` staged nodes to ids[first:]."""
-    _intern(words, table, node_stage(words), UNIT, _NODE_KIND, ids, first, count)
+    _intern(words, table, cursor, _NODE_KIND, ids, first, count)
 
 
 @compiled
-def intern_leaves(words: Array, table: Array, ids: Array, first: int, count: int) -> None:
+def intern_leaves(
+    words: Array, table: Array, cursor: Array, ids: Array, first: int, count: int
+) -> None:
     """Write the ids of `count` staged leaves to ids[first:]."""
-    size = wide(words[PLANES]) * SIDE
-    _intern(words, table, leaf_stage(words), size, _LEAF_KIND, ids, first, count)
+    _intern(words, table, cursor, _LEAF_KIND, ids, first, count)
 
 
 @compiled

@@ -47,7 +47,7 @@ class _Selection:
         for level, ids in squares:
             waiting[level].append(self._new(ids))
             if with_results and level > LEAF_LEVEL:
-                waiting[level - 1].append(self._new(_results(self.forest.nodes[ids])))
+                waiting[level - 1].append(self._new(self.forest.nodes[ids, RESULT]))
         while waiting:
             ids = np.concatenate(waiting.pop(level := max(waiting)))
             self.entries += ids.size
@@ -94,18 +94,15 @@ class _Selection:
                     nodes = forest.nodes.take(ids, axis=0)
                     new_ids[ids] = added = copy.add_nodes(new_ids[nodes[:, :4]])
                     if with_memo:  # without the forest's lock, results may be changing
-                        nodes[:, RESULT] = new_ids[old := _results(nodes)]
-                        survives = (old == 0) | (nodes[:, RESULT] != 0)
+                        was_empty = nodes[:, RESULT] == 0
+                        nodes[:, RESULT] = new_ids[nodes[:, RESULT]]
+                        survives = was_empty | (nodes[:, RESULT] != 0)
                         nodes[:, STAMP] &= survives * np.uint32(REUSED - 1)
                         copy.nodes[added, RESULT:] = nodes[:, RESULT:]
                 yield
         copy.memo_rule = forest.memo_rule if with_memo else None
         copy.kept_bytes = copy.used_bytes
         return copy, new_ids
-
-
-def _results(nodes: Array) -> Array:
-    return nodes[:, RESULT] * (nodes[:, STAMP] != 0)
 
 
 def copy_alone(root: Root) -> Work[Root]:

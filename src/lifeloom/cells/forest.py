@@ -91,7 +91,7 @@ class Forest:
         complete(self.make_room(count, count))
         top, ids = int(self.words[TOP]), np.empty(count, np.uint32)
         self.nodes[top : top + count, :4] = children
-        arena.intern_nodes(*self.arrays, ids, 0, count)
+        arena.intern_nodes(*self.arrays, self.words[TOP:], ids, 0, count)
         return ids
 
     def add_leaves(self, bits: Array) -> Array:
@@ -99,7 +99,7 @@ class Forest:
         complete(self.make_room(count * self.leaf_units, count))
         start, ids = (int(self.words[TOP]) + 1 & ~1) * UNIT, np.empty(count, np.uint32)
         self.words[start : start + bits.size] = bits.ravel()
-        arena.intern_leaves(*self.arrays, ids, 0, count)
+        arena.intern_leaves(*self.arrays, self.words[TOP:], ids, 0, count)
         return ids
 
     def table_words_for(self, entries: int) -> int:

@@ -152,3 +152,25 @@ def atomic_read(_: Any, array: Any, index: Any) -> Any:
         return builder.load_atomic(_element(context, builder, signature, arguments), "acquire", 8)
 
     return types.int64(array, index), emit
+
+
+@_instruction
+def fill_if_zero(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """Set an element that threads share, unless another has. Returns whether it was set."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer, value = _element(context, builder, signature, arguments), arguments[2]
+        outcome = builder.cmpxchg(pointer, value.type(0), value, "acq_rel", "acquire")
+        return builder.extract_value(outcome, 1)
+
+    return types.boolean(array, index, array.dtype), emit
+
+
+@_instruction
+def fence(_: Any) -> Any:
+    """Keep the reads before this ahead of all that follows, and the writes ahead of later ones."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.fence("acq_rel")
+
+    return types.void(), emit

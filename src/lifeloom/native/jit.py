@@ -30,7 +30,7 @@ from numba.core.typed_passes import NopythonRewrites
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
 
-_SHARED_PACKAGES = ("native", "kernels", "cells", "searching")
+_SHARED_PACKAGES = ("native", "kernels", "cells", "engines/hashlife", "searching")
 _WRAPPING = (operator.add, operator.sub, operator.mul)
 
 

@@ -1,22 +1,27 @@
 """HashLife: remembers the future of every square it has met, so regular patterns leap ahead.
 
-This file chooses the steps and manages memory. hashlife_step.py takes one step.
+This file chooses the steps and manages memory. step.py takes one step.
 """
 
 import time
+
+import numpy as np
 
 from lifeloom import limits
 from lifeloom.cells import Cells, Tree, collector
 from lifeloom.cells.arena import TOP
 from lifeloom.cells.forest import UNIT_BYTES, Root, Work
-from lifeloom.engines import hashlife_step as step
 from lifeloom.engines.base import Engine
+from lifeloom.engines.hashlife import frames, step
+from lifeloom.engines.hashlife.crew import Crew
 from lifeloom.errors import LifeloomError
 from lifeloom.kernels.leaf import MARGIN, leaf_kernel
 from lifeloom.native.jit import Array
+from lifeloom.native.team import run_team
 from lifeloom.rules import Rule
 
-_FUEL = 1 << 16  # between two yields: nodes, times the rule's gates
+_FUEL, _BRIEF_FUEL = 1 << 18, 1 << 15  # between two yields: phases of nodes, times gates
+_FUEL_ALONE = 1 << 14  # a step that is done by then would not repay waking other threads
 _FIRST_STRIDE = 64
 _PATIENCE_SECONDS = 0.5  # strides that take longer stop doubling, so that progress shows
 _FOREST_SHARE = 0.55  # of the budget; a collection needs the rest
@@ -24,6 +29,15 @@ _GROWTH = 16  # memory that is reserved and never touched costs nothing
 _SHORT_RUN_MEMO_BYTES = 32 << 20
 _LEAST_MEMO_BYTES = 64 << 10
 _NOTABLE_BYTES = 2 << 20
+
+
+def _with_helpers(first: Array, members: int) -> Array:
+    top, top_level = int(first[frames.ROOT]), int(first[frames.TOP_LEVEL])
+    stacks = frames.new_stacks(members, top_level)
+    stacks[0] = first
+    for stack in stacks[1:]:
+        step.enter(stack, top, top_level)
+    return stacks
 
 
 class HashLife(Engine):
@@ -39,7 +53,7 @@ class HashLife(Engine):
         self._tree = Tree.of(cells)
         self._kernel = leaf_kernel(self.rule.transition)
         self._base = 1 << (MARGIN // self.rule.transition.reach).bit_length() - 1
-        self._longest = _FIRST_STRIDE
+        self._longest, self._crew = _FIRST_STRIDE, Crew(self.budget.threads)
         self.stride = 0  # the generations of the step under way
 
     def snapshot(self) -> Tree:
@@ -90,21 +104,33 @@ class HashLife(Engine):
         parity = self.generation & self.rule.transition.alternates
         # Two levels up, the result has a margin of half the root's side for the pattern to enter.
         top_level = max(tree.level, pace - base + 5) + 2
-        frames = step.new_frames(top_level)
-        while (
-            step.begin(*self._forest.arrays, frames, tree.root.place[1], tree.level, top_level)
-            == step.FULL
+        stacks, padding = frames.new_stacks(1, top_level), 5 * (top_level - tree.level)
+        while not step.begin(
+            *self._forest.arrays, stacks[0], tree.root.place[1], tree.level, top_level
         ):
-            yield from self._make_room(frames)
-        plan = self._kernel.address, pace, base, parity, _FUEL // self.rule.transition.cost + 1
-        while (status := step.resume(*self._forest.arrays, frames, *plan)) != step.DONE:
-            if status == step.FULL:
-                yield from self._make_room(frames)
+            yield from self._make_room(padding, padding, stacks[:0])
+        plan, is_new = (self._kernel.address, pace, base, parity), True
+        while (status := self._resume(stacks, plan, is_new)) < step.DONE:
+            if status >= step.FULL:
+                wanted = stacks[:, [frames.UNITS_WANTED, frames.ENTRIES_WANTED]].max(axis=0)
+                yield from self._make_room(*(len(stacks) * wanted).tolist(), stacks)
+            elif is_new:
+                stacks, is_new = _with_helpers(stacks[0], self._crew.most), False
             yield
-        level, _, root = frames[: step.ROOT + 1].tolist()
+        level, _, root = stacks[0, frames.LEVEL : frames.ROOT + 1].tolist()
         shift = (1 << tree.level - 1) - (1 << level - 1)  # the centre stays where it is
         self._tree = Tree(Root(self._forest, root, level), tree.x + shift, tree.y + shift)
         self.generation += stride
+
+    def _resume(self, stacks: Array, plan: tuple[int, ...], is_new: bool) -> int:
+        crew, signals = self._crew, np.zeros(step.SIGNALS, np.int64)
+        is_brief = crew.is_on_trial or self.budget.is_interactive
+        fuel = _FUEL_ALONE if is_new else _BRIEF_FUEL if is_brief else _FUEL
+        work = *self._forest.arrays, stacks, signals, plan, fuel // self.rule.transition.cost + 1
+        run_team(1 if is_new else crew.size, step.resume, *work)
+        if not is_new:
+            crew.review(*signals[step.NODES : step.NODES + 2].tolist())
+        return signals.item(step.STATUS)
 
     def _size_limit(self, wished: int) -> int:
         """The bytes that the forest may take before it is collected. It wishes for so many."""
@@ -116,8 +142,7 @@ class HashLife(Engine):
         # Going over the budget beats collecting for ever when the pattern itself is too large.
         return max(limit, 2 * kept + _LEAST_MEMO_BYTES)
 
-    def _make_room(self, frames: Array) -> Work[None]:
-        units, entries = int(frames[step.UNITS_WANTED]), int(frames[step.ENTRIES_WANTED])
+    def _make_room(self, units: int, entries: int, stacks: Array) -> Work[None]:
         forest = self._forest
         needed = (int(forest.words[TOP]) + units + 1) * UNIT_BYTES
         table_bytes = 4 * forest.table_words_for(entries)
@@ -126,17 +151,18 @@ class HashLife(Engine):
         is_full = needed * 9 // 8 > most_squares or table_bytes > most_table
         if is_full and forest.used_bytes > forest.kept_bytes * 5 // 4:
             del forest  # or it would outlive its collection
-            yield from self._collect(frames, limit // 3)
+            yield from self._collect(stacks, limit // 3)
         elif _GROWTH * needed > _NOTABLE_BYTES:
             yield from collector.release_idle_memos(forest)
         yield from self._forest.make_room(
             units, entries, min(_GROWTH * needed, most_squares) // UNIT_BYTES
         )
 
-    def _collect(self, frames: Array, memo_bytes: int) -> Work[None]:
+    def _collect(self, stacks: Array, memo_bytes: int) -> Work[None]:
         forest = self._forest
-        held = list(step.held_squares(frames))
+        held = [squares for stack in stacks for squares in frames.held_squares(stack)]
         self._forest, new_ids = yield from collector.collect(forest, held, memo_bytes)
         forest.lock.release()
         for _, ids in held:
             ids[:] = new_ids[ids]
+        stacks[:, frames.NEXT] = stacks[:, frames.LEASE_END] = 0
