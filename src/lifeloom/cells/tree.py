@@ -135,6 +135,15 @@ class Tree(Cells):
     def moved(self, dx: int, dy: int) -> Self:
         return type(self)(self.root, self.x + dx, self.y + dy)
 
+    def distinct_squares(self, level: int) -> tuple[Forest, Array, list[Array]]:
+        """The ids at a level, and, for each level above from the top, which of the next it has."""
+        forest, root = self.root.place
+        ids, links = np.array([root], np.uint32), []
+        for _ in range(level, self.level):
+            ids, link = np.unique(forest.children(ids).ravel(), return_inverse=True)
+            links.append(link)
+        return forest, ids, links
+
     def squares(self, place: tuple[Forest, int], window: Box, level: int) -> tuple[Array, Array]:
         """The non-empty squares of a level that touch a window: their places, and their ids.
 

@@ -14,9 +14,10 @@ from lifeloom.cells import Cells, Tree
 from lifeloom.cells.forest import Work
 from lifeloom.engines.base import Engine
 from lifeloom.engines.hashlife import HashLife
+from lifeloom.engines.hashlife.footing import footing_for, is_looked_up
 from lifeloom.engines.tiles import Tiles
 from lifeloom.errors import LifeloomError
-from lifeloom.kernels.leaf import leaf_kernel
+from lifeloom.kernels.target import host
 from lifeloom.kernels.tile import tile_kernels
 from lifeloom.native.jit import work_clock
 from lifeloom.rules import Rule
@@ -36,7 +37,8 @@ _FAR = 1 << 200  # generations past this count as this, so that estimates fit a 
 # Guesses, for when nothing has run long enough to be timed.
 _SHORTEST_TIMING = 5e-4
 _SECONDS_A_TILE_GATE = 0.65e-9  # for one generation
-_TILES_A_THREAD = 500
+_WORK_A_THREAD = 5000  # tiles times gates
+_SECONDS_TO_COMPILE_A_GATE = 2e-3
 _TILES_TO_COME = 16  # tiny patterns tend to grow
 _SECONDS_A_SWITCH, _SECONDS_A_LEAF_SWITCHED = 1.5e-4, 3e-7
 
@@ -52,6 +54,7 @@ class Auto(Engine):
         self._cells = cells
         self._engine: Tiles | HashLife | None = None
         self._leaves = 0
+        self._patience = _SECONDS_TO_COMPILE_A_GATE * self.rule.transition.cost
         self._tiles_rate = 0.0  # seconds a generation
 
     def snapshot(self) -> Cells:
@@ -72,9 +75,13 @@ class Auto(Engine):
             self._engine = self._engine or self._start(HashLife)
             yield from self.follow(self._engine, generations)
             return
+        if not self._leaves and is_looked_up(self.rule.transition):
+            yield from self._put_off_compiling()
+            if self.generation == self._target:
+                return
         if not self._leaves:
             # A pause to compile a kernel would spoil the measurements.
-            leaf_kernel(self.rule.transition)
+            footing_for(self.rule.transition)
             tile_kernels(self.rule.transition)
             self._leaves = self.snapshot().leaf_count + 1
             self._tiles_rate = self._guessed_rate(self._leaves + _TILES_TO_COME)
@@ -90,9 +97,20 @@ class Auto(Engine):
         finally:
             self.generation = (self._engine or self).generation
 
+    def _put_off_compiling(self) -> Work[None]:
+        """Run a rule table on HashLife, for as long as its circuit would take to compile."""
+        self._engine = hashlife = self._start(HashLife)
+        checked = work_clock()
+        for _ in self.follow(hashlife, self._target - self.generation):
+            self._patience -= work_clock() - checked
+            if self._patience < 0:
+                return
+            yield
+            checked = work_clock()
+
     def _guessed_rate(self, tiles: int) -> float:
-        sharing = min(self.budget.threads, 1 + tiles // _TILES_A_THREAD)
-        return tiles * _SECONDS_A_TILE_GATE * self.rule.transition.cost / sharing
+        work = tiles * self.rule.transition.cost * host().slowness
+        return work * _SECONDS_A_TILE_GATE / min(self.budget.threads, 1 + work // _WORK_A_THREAD)
 
     def _tiles_seconds(self, generations: int) -> float:
         return min(generations, _FAR) * self._tiles_rate if generations else 0.0
@@ -142,7 +160,7 @@ class Auto(Engine):
         """Run HashLife until it finishes or has lost too much. Returns the seconds lost."""
         began = checked = work_clock()
         hashlife = self._start(HashLife)
-        self._leaves = hashlife.snapshot().leaf_count + 1
+        self._leaves = hashlife.leaf_count + 1
         first, loss, measured, pause = self.generation, 0.0, 0.0, 0.0
         for _ in hashlife.run(self._target - self.generation):
             now = work_clock()
@@ -150,7 +168,7 @@ class Auto(Engine):
             loss, pause = loss + now - checked, max(pause, min(now - checked, _LONGEST_PAUSE))
             if gained := hashlife.generation - self.generation:
                 self._engine, self.generation = hashlife, hashlife.generation
-                before, self._leaves = self._leaves, hashlife.snapshot().leaf_count + 1
+                before, self._leaves = self._leaves, hashlife.leaf_count + 1
                 self._tiles_rate *= (self._leaves + _TILES_TO_COME) / (before + _TILES_TO_COME)
                 loss = max(loss - self._tiles_seconds(gained), 0)
             at_stake = self._tiles_seconds(hashlife.stride) + self._switch_seconds()

@@ -20,6 +20,7 @@ from lifeloom.engines.tiles_pass import (
     SIDE_WORDS,
     STATE_LINE,
 )
+from lifeloom.kernels.target import host
 from lifeloom.kernels.tile import PLANE_WORDS, RIM, tile_kernels
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import allocate
@@ -145,6 +146,7 @@ class Tiles(Engine):
 
     def _make_passes(self, length: int, wanted: int) -> None:
         store, awake, cost = self._store, self.awake, self.rule.transition.cost
+        cost = round(cost * host().slowness)
         tiles_a_thread = _WORK_A_THREAD // cost + 1
         members = max(1, min(self.budget.threads, awake // tiles_a_thread))
         # The call returns early if a team of another size would suit.

@@ -114,12 +114,9 @@ def write(document: Document) -> Iterator[bytes]:
     if not (box := cells.bounds):
         return
     top = max(LEAST_LEVEL, (max(-box.x, box.right, 1 - box.y, box.bottom - 1) - 1).bit_length() + 1)
-    forest, root = algebra.reframe(Tree.of(cells), *_corner(top), top).root.place
-    ids, links = np.array([root], np.uint32), []
-    for _ in range(top, LEAF_LEVEL, -1):
-        ids, link = np.unique(forest.children(ids).ravel(), return_inverse=True)
-        links.append(link)
-
+    forest, ids, links = algebra.reframe(Tree.of(cells), *_corner(top), top).distinct_squares(
+        LEAF_LEVEL
+    )
     numbering, bits = _Numbering(), forest.leaves(ids)
     if rule.states == 2:
         pictures = (

@@ -71,9 +71,10 @@ class Emitter:
 
     def scratch(self, size: int) -> Value:
         """The address of some bytes on the stack."""
-        entry = ir.IRBuilder(self.builder.function.entry_basic_block)
-        entry.position_at_start(entry.block)
-        space = entry.alloca(ir.IntType(8), size)
+        block = self.builder.block
+        self.builder.position_at_start(self.builder.function.entry_basic_block)
+        space = self.builder.alloca(ir.IntType(8), size)
+        self.builder.position_at_end(block)
         space.align = 64
         return self.builder.ptrtoint(space, I64)
 
@@ -82,10 +83,10 @@ class Emitter:
         return self.builder.inttoptr(self.builder.add(address, offset), kind.as_pointer())
 
     def load(self, kind: Any, address: Value, offset: Value | int = 0) -> Value:
-        return self.builder.load(self._pointer(address, offset, kind), align=4)
+        return self.builder.load(self._pointer(address, offset, kind), align=1)
 
     def store(self, value: Value, address: Value, offset: Value | int = 0) -> None:
-        self.builder.store(value, self._pointer(address, offset, value.type), align=4)
+        self.builder.store(value, self._pointer(address, offset, value.type), align=1)
 
     def shuffle(self, first: Value, second: Value, lanes: Sequence[int]) -> Value:
         """Pick lanes, numbered through `first` and on through `second`."""

@@ -25,6 +25,11 @@ class Target:
     def vector_bits(self) -> int:
         return 512 if self.has_ternary_logic else 256 if self.has("avx2") else 128
 
+    @property
+    def slowness(self) -> float:
+        """The time that a gate takes for 512 cells, beside that with AVX-512."""
+        return 1 if self.has_ternary_logic else 1.75 * 512 / self.vector_bits
+
     def machine(self) -> Any:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()

@@ -31,6 +31,12 @@ class Diagram(Transition):
             row = layer[row][cell]
         return row
 
+    @functools.cached_property
+    def cost(self) -> int:
+        """Its edges, which is about its gates: wiring a large table takes seconds."""
+        inner = sum(len(set(row)) for layer in self.layers[:-1] for row in layer)
+        return max(inner + self.planes * len(self.layers[-1]), 10)
+
     def wire(self, circuit: Circuit) -> list[Signal]:
         """Each row becomes the signal "the cell's neighbours lead here", and each edge one gate.
 

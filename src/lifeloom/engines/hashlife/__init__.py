@@ -14,8 +14,9 @@ from lifeloom.cells.forest import UNIT_BYTES, Root, Work
 from lifeloom.engines.base import Engine
 from lifeloom.engines.hashlife import frames, step
 from lifeloom.engines.hashlife.crew import Crew
+from lifeloom.engines.hashlife.footing import footing_for
 from lifeloom.errors import LifeloomError
-from lifeloom.kernels.leaf import MARGIN, leaf_kernel
+from lifeloom.kernels.leaf import MARGIN
 from lifeloom.native.jit import Array
 from lifeloom.native.team import run_team
 from lifeloom.rules import Rule
@@ -50,14 +51,21 @@ class HashLife(Engine):
         return None if rule.transition.has_circuit else f"it needs a range of at most {MARGIN}"
 
     def load(self, cells: Cells) -> None:
-        self._tree = Tree.of(cells)
-        self._kernel = leaf_kernel(self.rule.transition)
-        self._base = 1 << (MARGIN // self.rule.transition.reach).bit_length() - 1
+        self._footing = footing_for(self.rule.transition)
+        self._tree = self._footing.tree_of(cells)
+        self._known: tuple[Tree | None, Cells] = None, cells
         self._longest, self._crew = _FIRST_STRIDE, Crew(self.budget.threads)
         self.stride = 0  # the generations of the step under way
 
-    def snapshot(self) -> Tree:
-        return self._tree
+    def snapshot(self) -> Cells:
+        if self._known[0] is not (tree := self._tree):
+            self._known = tree, self._footing.cells_of(tree)
+        return self._known[1]
+
+    @property
+    def leaf_count(self) -> int:
+        """About as many as the snapshot has, and cheaper."""
+        return self._footing.leaf_count(self._tree)
 
     def run(self, generations: int) -> Work[None]:
         if generations >> limits.TREE_LEVELS:
@@ -71,7 +79,7 @@ class HashLife(Engine):
         try:
             while generations and self._tree.root.place[1]:
                 # Odd generations first and the longest strides last: patterns tend to grow.
-                self.stride = generations % self._base or min(
+                self.stride = generations % self._footing.base or min(
                     generations & -generations, self._longest
                 )
                 started = time.perf_counter()
@@ -99,7 +107,7 @@ class HashLife(Engine):
             self._longest = max(self._longest, 2 * self.stride)
 
     def _step(self) -> Work[None]:
-        tree, base, stride = self._tree, self._base, self.stride
+        tree, base, stride = self._tree, self._footing.base, self.stride
         pace = stride if stride <= base else base + (stride // base).bit_length() - 1
         parity = self.generation & self.rule.transition.alternates
         # Two levels up, the result has a margin of half the root's side for the pattern to enter.
@@ -109,7 +117,7 @@ class HashLife(Engine):
             *self._forest.arrays, stacks[0], tree.root.place[1], tree.level, top_level
         ):
             yield from self._make_room(padding, padding, stacks[:0])
-        plan, is_new = (self._kernel.address, pace, base, parity), True
+        plan, is_new = (self._footing.kernel.address, pace, base, parity), True
         while (status := self._resume(stacks, plan, is_new)) < step.DONE:
             if status >= step.FULL:
                 wanted = stacks[:, [frames.UNITS_WANTED, frames.ENTRIES_WANTED]].max(axis=0)
@@ -126,7 +134,7 @@ class HashLife(Engine):
         crew, signals = self._crew, np.zeros(step.SIGNALS, np.int64)
         is_brief = crew.is_on_trial or self.budget.is_interactive
         fuel = _FUEL_ALONE if is_new else _BRIEF_FUEL if is_brief else _FUEL
-        work = *self._forest.arrays, stacks, signals, plan, fuel // self.rule.transition.cost + 1
+        work = *self._forest.arrays, stacks, signals, plan, fuel // self._footing.cost + 1
         run_team(1 if is_new else crew.size, step.resume, *work)
         if not is_new:
             crew.review(*signals[step.NODES : step.NODES + 2].tolist())
