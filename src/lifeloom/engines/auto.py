@@ -31,7 +31,8 @@ _EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
 _CLEAR_LEAD = 100  # with HashLife this many times ahead, tiles are not worth measuring
-_LONGEST_PAUSE = 5e-3
+_SOUP_CELLS_A_LEAF = 200
+_LONGEST_PAUSE = 2e-3
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
 # Guesses, for when nothing has run long enough to be timed.
@@ -86,7 +87,7 @@ class Auto(Engine):
             self._leaves = self.snapshot().leaf_count + 1
             self._tiles_rate = self._guessed_rate(self._leaves + _TILES_TO_COME)
         is_tree = not isinstance(self._engine, Tiles) and isinstance(self.snapshot(), Tree)
-        wants_hashlife, loss = is_tree or self._is_worth_a_trial(), 0.0
+        wants_hashlife, loss = is_tree or (self._is_worth_a_trial() and not self._is_soup()), 0.0
         try:
             while self.generation < self._target:
                 if wants_hashlife:
@@ -124,6 +125,10 @@ class Auto(Engine):
 
     def _is_worth_a_trial(self) -> bool:
         return self._allowance() > 2 * self._switch_seconds()
+
+    def _is_soup(self) -> bool:
+        """Dense cells seldom repeat, and their first generations are their dearest."""
+        return self.snapshot().population > _SOUP_CELLS_A_LEAF * self._leaves
 
     def _timed(self, tiles: Tiles, generations: int) -> Work[None]:
         """Run tiles, keeping their rate up to date."""

@@ -114,9 +114,8 @@ def write(document: Document) -> Iterator[bytes]:
     if not (box := cells.bounds):
         return
     top = max(LEAST_LEVEL, (max(-box.x, box.right, 1 - box.y, box.bottom - 1) - 1).bit_length() + 1)
-    forest, ids, links = algebra.reframe(Tree.of(cells), *_corner(top), top).distinct_squares(
-        LEAF_LEVEL
-    )
+    tree = algebra.reframe(Tree.of(cells), *_corner(top), top)
+    forest, ids, links = tree.distinct_squares(LEAF_LEVEL)
     numbering, bits = _Numbering(), forest.leaves(ids)
     if rule.states == 2:
         pictures = (
