@@ -158,6 +158,30 @@ class Emitter:
                 phi.add_incoming(carried[key], end)
             carried[key] = outside
 
+    def descend(
+        self,
+        evaluation: Callable[[Value], "Evaluation"],
+        source: Value,
+        result: Value,
+        rows: Value,
+        pitch: Value,
+        plane_pitch: Value,
+    ) -> None:
+        """Step a column of vectors, keeping in registers the values that the next rows share.
+
+        `evaluation` gives the circuit's values for the row at an address.
+        """
+        builder, first_row = self.builder, evaluation(source)
+        carried = {signal: first_row[signal] for signal in reused(first_row.circuit)}
+        with self.repeat(rows, carried) as y:
+            offset = builder.mul(y, pitch)
+            values = evaluation(builder.add(source, offset))
+            values.values.update(carried)
+            for plane, output in enumerate(values.circuit.outputs):
+                place = builder.add(offset, builder.mul(plane_pitch, I64(plane)))
+                self.store(values[output], result, place)
+            carried.update({signal: values[signal.row(1)] for signal in carried})
+
 
 def reused(circuit: Circuit, newest_row: int | None = None) -> list[Signal]:
     """The values that a row of output needs and an earlier row has computed.

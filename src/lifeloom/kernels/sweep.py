@@ -15,7 +15,7 @@ registers.
 
 from llvmlite import ir
 
-from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value, kernel_cache, reused
+from lifeloom.kernels.emitter import I64, Emitter, Evaluation, Value, kernel_cache
 from lifeloom.kernels.target import Target
 from lifeloom.rules import Wiring
 from lifeloom.rules.circuit import Cell, Noise, Parameter
@@ -67,15 +67,8 @@ def write(target: Target, wiring: Wiring, packed: bool) -> str:
 
     with emitter.repeat(builder.udiv(builder.add(words, I64(lanes - 1)), I64(lanes)), {}) as column:
         left = builder.mul(column, I64(8 * lanes))
-        first_row = evaluation(builder.add(source, left))
-        carried = {signal: first_row[signal] for signal in reused(circuit)}
-        with emitter.repeat(rows, carried) as y:
-            offset = builder.add(left, builder.mul(y, pitch))
-            values = evaluation(builder.add(source, offset))
-            values.values.update(carried)
-            for plane, output in enumerate(circuit.outputs):
-                emitter.store(values[output], place(builder.add(result, offset), plane, 0))
-            carried.update({signal: values[signal.row(1)] for signal in carried})
+        ends = builder.add(source, left), builder.add(result, left)
+        emitter.descend(evaluation, *ends, rows, pitch, plane_pitch)
     return emitter.finish()
 
 

@@ -23,9 +23,7 @@ from lifeloom.rules.circuit import Cell, Circuit, Signal
 
 Registers = dict[tuple[int, int], Value]  # by plane and register
 
-
-_BYTES = 64  # of a register
-_MOST_UNROLLED_GATES = 150
+_MOST_UNROLLED_GATES, _MOST_UNROLLED_NARROW_GATES = 150, 12
 
 
 def _columns_right(emitter: Emitter, rows: Value, dx: int) -> Value:
@@ -61,47 +59,46 @@ class _WindowEvaluation(Evaluation):
         return super()._emit(signal)
 
 
-def _step_unrolled(
-    emitter: Emitter, circuit: Circuit, window: Registers, generation: Value
-) -> Registers:
-    values = _WindowEvaluation(emitter, circuit, window, generation)
-    in_order = sorted(window, key=lambda key: key[1])
-    return {
-        (plane, register): values[circuit.outputs[plane].row(register)]
-        for plane, register in in_order
-    }
+def _run_in_registers(
+    emitter: Emitter, wiring: Wiring, window: Registers, first: Value, count: Value
+) -> None:
+    with emitter.repeat(count, window) as turn:
+        generation = emitter.builder.add(first, turn)
+        values = _WindowEvaluation(emitter, emitter.circuit_of(wiring), dict(window), generation)
+        for plane, register in sorted(window, key=lambda key: key[1]):
+            window[plane, register] = values[values.circuit.outputs[plane].row(register)]
 
 
-def _step_in_a_loop(
-    emitter: Emitter, circuit: Circuit, window: Registers, generation: Value
-) -> Registers:
-    """The gates appear once and not once a register, so a large circuit compiles sooner."""
-    builder, planes, kind = emitter.builder, len(circuit.outputs), window[0, 0].type
-    depth = len(window) // planes
-    before, after = (
-        emitter.scratch(_BYTES * planes * (depth + 2)),
-        emitter.scratch(_BYTES * len(window)),
-    )
-    for plane in range(planes):
-        for row in range(-1, depth + 1):
-            rows = _lanes_down(emitter, window[plane, row % depth], row // depth)
-            emitter.store(rows, before, _BYTES * ((row + 1) * planes + plane))
-    with emitter.repeat(I64(depth), {}) as register:
-        offset = builder.mul(register, I64(_BYTES * planes))
+def _run_in_memory(
+    emitter: Emitter, wiring: Wiring, window: Registers, first: Value, count: Value
+) -> None:
+    """The gates appear once and not once a register, so the kernel compiles sooner."""
+    builder, circuit, kind = emitter.builder, emitter.circuit_of(wiring), window[0, 0].type
+    planes, reach, size = wiring.planes, wiring.reach, kind.count * kind.element.width // 8
+    depth, pitch = len(window) // planes, planes * size
+    spaces = (emitter.scratch((depth + 2 * reach) * pitch) for _ in range(2))
+    buffers = dict(enumerate(builder.add(space, I64(reach * pitch)) for space in spaces))
+    for (plane, row), rows in window.items():
+        emitter.store(rows, buffers[0], row * pitch + plane * size)
+    with emitter.repeat(count, buffers) as turn:
+        source, result, generation = buffers[0], buffers[1], builder.add(first, turn)
+        for row in *range(-reach, 0), *range(depth, depth + reach):
+            for plane in range(planes):
+                rows = emitter.load(kind, source, row % depth * pitch + plane * size)
+                rows = _lanes_down(emitter, rows, row // depth)
+                emitter.store(rows, source, row * pitch + plane * size)
 
-        def fetch(cell: Cell, dy: int) -> Value:
-            rows = emitter.load(
-                kind, builder.add(before, offset), _BYTES * ((dy + 1) * planes + cell.plane)
-            )
-            return _columns_right(emitter, rows, cell.dx)
+        def evaluation(origin: Value) -> Evaluation:
+            def fetch(cell: Cell, dy: int) -> Value:
+                rows = emitter.load(kind, origin, dy * pitch + cell.plane * size)
+                return _columns_right(emitter, rows, cell.dx)
 
-        values = Evaluation(emitter, circuit, kind, generation, fetch)
-        for plane, output in enumerate(circuit.outputs):
-            emitter.store(values[output], builder.add(after, offset), _BYTES * plane)
-    return {
-        (plane, row): emitter.load(kind, after, _BYTES * (row * planes + plane))
-        for plane, row in window
-    }
+            return Evaluation(emitter, circuit, kind, generation, fetch)
+
+        emitter.descend(evaluation, source, result, I64(depth), I64(pitch), I64(size))
+        buffers.update({0: result, 1: source})
+    for plane, row in window:
+        window[plane, row] = emitter.load(kind, buffers[0], row * pitch + plane * size)
 
 
 def _regrouped(emitter: Emitter, window: Registers, lanes: int, top: int, bottom: int) -> Registers:
@@ -129,23 +126,18 @@ def step_window(
 
     If half of the generations spoil at most `trim` rows, the second half may go without those.
     """
-    builder, circuit, kind = emitter.builder, emitter.circuit_of(wiring), window[0, 0].type
-    is_large = wiring.cost > _MOST_UNROLLED_GATES and wiring.reach == 1
-    step = _step_in_a_loop if is_large else _step_unrolled
+    builder, kind = emitter.builder, window[0, 0].type
     height = len(window) // wiring.planes * kind.count
     lanes = emitter.target.vector_bits // kind.element.width
-
-    def run(rows: Registers, first: Value, count: Value) -> Registers:
-        with emitter.repeat(count, rows) as turn:
-            rows.update(step(emitter, circuit, dict(rows), builder.add(first, turn)))
-        return rows
-
-    rows = _regrouped(emitter, window, lanes, 0, height)
-    if trim and lanes < kind.count:  # regrouping wider registers costs more than it saves
+    is_narrow = lanes < kind.count
+    most_gates = _MOST_UNROLLED_NARROW_GATES if is_narrow else _MOST_UNROLLED_GATES
+    run = _run_in_registers if wiring.cost <= most_gates else _run_in_memory
+    rows, top = _regrouped(emitter, window, lanes, 0, height), 0
+    if trim and is_narrow:  # regrouping wider registers costs more than it saves
         late = builder.lshr(count, I64(1))
         early = builder.sub(count, late)
-        rows = _regrouped(emitter, run(rows, first, early), lanes, trim, height - trim)
-        rows, top = run(rows, builder.add(first, early), late), -trim
-    else:
-        rows, top = run(rows, first, count), 0
+        run(emitter, wiring, rows, first, early)
+        rows, top = _regrouped(emitter, rows, lanes, trim, height - trim), -trim
+        first, count = builder.add(first, early), late
+    run(emitter, wiring, rows, first, count)
     window.update(_regrouped(emitter, rows, kind.count, top, top + height))
