@@ -1,6 +1,7 @@
 """Every engine against the reference, cell for cell and place for place."""
 
 import itertools
+import os
 import signal
 import sys
 import threading
@@ -23,8 +24,10 @@ from samples import (
 
 from lifeloom import LifeloomError, Pattern, parse
 from lifeloom.box import Box
-from lifeloom.cells import collector
+from lifeloom.cells import Tree, arena, collector
 from lifeloom.engines import OverBudgetError, auto, board_pass, hashlife, tiles
+from lifeloom.engines.hashlife import crew, footing
+from lifeloom.native import team
 
 PLANE_ENGINES = ["tiles", "hashlife", "board", "auto"]
 
@@ -159,6 +162,75 @@ def test_threads(threads, random, monkeypatch):
         assert_follows_reference(
             Pattern.from_numpy(cells, f"B3/S23:{grid}"), ["board"], [15], threads=threads
         )
+
+
+@pytest.fixture
+def one_core(monkeypatch):
+    """Teams of any size, whose members take turns on a core and so fall far behind each other."""
+    if sys.platform != "linux":
+        pytest.skip("needs thread affinity")
+    cores = os.sched_getaffinity(0)
+    monkeypatch.setattr(team, "_crowding", team._Crowding())
+    monkeypatch.setattr(team, "_LEAST_SHARE", 0)
+    for thread in threading.enumerate():
+        os.sched_setaffinity(thread.native_id or 0, {min(cores)})
+    yield
+    for thread in threading.enumerate():
+        os.sched_setaffinity(thread.native_id or 0, cores)
+
+
+def test_a_member_that_lags_does_not_join_in_the_next_call(one_core, monkeypatch):
+    expected = ACORN.advance(3000, threads=1)
+    for work in range(100, 900, 10):
+        monkeypatch.setattr(tiles, "_WORK_A_THREAD", work)
+        assert ACORN.advance(3000, engine="tiles", threads=2) == expected
+
+
+def test_a_crowded_machine_gets_teams_of_one(one_core, monkeypatch, random):
+    monkeypatch.setattr(team, "_LEAST_SHARE", 0.7)
+    engine = soup(random, "B3/S23:T1024,1024").start(threads=2)
+    while not team._crowding.forbids_a_team():
+        engine.advance(500)
+        assert engine.generation < 1_000_000
+    monkeypatch.setattr(team, "_hire", None)
+    team._crowding.until += 60
+    engine.advance(500)
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+@pytest.mark.parametrize("memory", [None, 1])
+@pytest.mark.parametrize("family", ["life", "b0", "generations", "table"])
+def test_hashlife_on_several_threads(family, memory, threads, random, monkeypatch):
+    monkeypatch.setattr(team, "_crowding", team._Crowding())
+    monkeypatch.setattr(team, "_LEAST_SHARE", 0)
+    monkeypatch.setattr(crew, "_MOST_WASTE", 99)
+    monkeypatch.setattr(crew, "_SAMPLE", 1)
+    monkeypatch.setattr(hashlife, "_FUEL_ALONE", 1)
+    pattern = soup(random, FAMILIES[family](random), 200, 150)
+    result = pattern.advance(157, engine="hashlife", threads=threads, memory=memory)
+    assert result == pattern.advance(157, engine="board")
+    forest = Tree.of(result.start(engine="hashlife").snapshot()).root.place[0]
+    hashes, ids = forest.table.reshape(-1, 2, 8).swapaxes(0, 1)
+    nodes = forest.children(ids[hashes & 1 == 1])
+    assert len(np.unique(nodes, axis=0)) == len(nodes), "a node is stored twice"
+    assert np.count_nonzero(hashes) == forest.words[arena.ENTRIES]
+
+
+def test_a_crew_shrinks_when_it_only_repeats_itself_and_tries_again_later():
+    sizes, members = [], crew.Crew(8)
+    for followed in [0] * 3 + [9000] * 3 + [0] * 40:
+        members.review(3000, followed)
+        sizes.append(members.size)
+    assert sizes[:7] == [4, 8, 8, 4, 2, 1, 1]
+    assert sizes[-1] == 8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tables_on_grains(seed, random, monkeypatch):
+    monkeypatch.setattr(footing, "_MOST_TABLE_GATES", 0)
+    pattern = soup(random, FAMILIES["table"](random), 13, 9).translate(-(10**20), 5)
+    assert_follows_reference(pattern, ["hashlife", "auto"], [1, 2, 3, 17])
+    assert Pattern.from_cells([], pattern.rule).advance(99).population == 0
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -11,7 +11,17 @@ from samples import ACORN, GLIDER, soup, states
 
 import lifeloom
 from lifeloom import LifeloomError, Pattern, parse
-from lifeloom.cells import Bitmap, Mosaic, Tree
+from lifeloom.cells import Bitmap, Mosaic, Tree, algebra, tree
+
+
+@pytest.fixture(autouse=True, params=["as they are", "as if huge"])
+def _sizes(request, monkeypatch):
+    """Small patterns take short cuts, so each test is also run without them."""
+    if request.param == "as if huge":
+        monkeypatch.setattr(algebra, "_listed", lambda cells: None)
+        monkeypatch.setattr(algebra, "_SMALL_WINDOW", 0)
+        monkeypatch.setattr(tree, "_SMALL_LEVEL", 0)
+        monkeypatch.setattr(tree, "_WALKED_LEVELS", 1)
 
 
 def forms(pattern):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lifeloom.cells.bitmap import check_array_size
 from lifeloom.engines import Budget
-from lifeloom.engines.batch import Batch, Behaviour
+from lifeloom.engines.batch import Batch, Behaviour, run_briefly
 from lifeloom.engines.gpu import Gpu
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.native.jit import Array
@@ -178,17 +178,21 @@ def evolve(
     states = _checked_boards(boards, rules, is_one_rule)
     if history:
         _check_history(generations, states.shape)
+    grid, budget = _choose_grid(given, edges, *states.shape[-2:]), Budget(threads)
+    dtype, state_count = np.asarray(boards).dtype, max((each.states for each in rules), default=2)
+    is_simple = is_one_rule and chance == 1 and previous is None and not history
+    if is_simple and (later := run_briefly(states, rules[0], grid, generations)) is not None:
+        return _like(later, dtype, state_count)
     is_random = chance < 1 or any(isinstance(each, Stochastic) for each in rules)
     batch = Batch(
-        grid=_choose_grid(given, edges, *states.shape[-2:]),
+        grid=grid,
         generations=abs(generations),
-        budget=Budget(threads),
+        budget=budget,
         keeps_history=history,
         is_second_order=previous is not None,
         update_chance=chance,
         random=generator(seed) if is_random else None,
     )
-    dtype, state_count = np.asarray(boards).dtype, max((each.states for each in rules), default=2)
 
     def run(start: Array) -> Array:
         frames = batch.run(start if start.ndim == 3 else start[None], rules)

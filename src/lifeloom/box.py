@@ -1,5 +1,6 @@
 """Rectangles of cells."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -14,6 +15,18 @@ class Box(NamedTuple):
     @classmethod
     def between(cls, left: int, top: int, right: int, bottom: int) -> "Box":
         return cls(left, top, max(right - left, 0), max(bottom - top, 0))
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        """The smallest that holds them all."""
+        edges = [(box.x, box.y, box.right, box.bottom) for box in boxes]
+        lefts, tops, rights, bottoms = zip(*edges, strict=True)
+        return cls.between(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @classmethod
+    def of_cells(cls, cells: Iterable[tuple[int, int]]) -> "Box":
+        xs, ys = zip(*cells, strict=True)
+        return cls.between(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
 
     @property
     def right(self) -> int:

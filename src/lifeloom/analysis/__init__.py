@@ -2,8 +2,6 @@
 
 import dataclasses
 
-import numpy as np
-
 from lifeloom import library, limits
 from lifeloom.analysis import fate, points, search
 from lifeloom.analysis.fate import USUAL_LIMIT
@@ -37,10 +35,10 @@ def _essentials(cells: Cells, rule: Rule) -> tuple[Cells, Rule]:
 def _library_name(cells: Cells, rule: Rule) -> str | None:
     """The name of a pattern that is in the library just so, in some orientation."""
     shape = points.at_origin(points.of(cells))[0]
-    turns = [points.turned(shape, matrix) for matrix in symmetries(rule.transition)]
+    turns = points.turned(shape, symmetries(rule.transition))
     for entry in library.with_population(len(shape), rule.transition):
         known = points.at_origin(points.of(entry.document().cells))[0]
-        if any(np.array_equal(known, turn) for turn in turns):
+        if points.is_among(known, turns):
             return entry.name
     return None
 

@@ -123,9 +123,7 @@ def _mod(orbit: Orbit, transition: Transition) -> int:
     for mod in (period // turns for turns in (6, 4, 3, 2) if period % turns == 0):
         if orbit.populations[mod] == len(first) and not mod & transition.alternates:
             later = points.at_origin(orbit.at(mod))[0]
-            if any(
-                np.array_equal(points.turned(first, m), later) for m in symmetries(transition)[1:]
-            ):
+            if points.is_among(later, points.turned(first, symmetries(transition))):
                 return mod
     return period
 

@@ -4,6 +4,8 @@ Points are rows of (x, y, state), sorted by y and then x. They are int64, or Pyt
 cells lie too far apart for that.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lifeloom import limits
@@ -59,9 +61,16 @@ def at_origin(points: Array) -> tuple[Array, int, int]:
     return shape.astype(np.int64) if shape.dtype == object and shape.max() < _FAR else shape, x, y
 
 
-def turned(points: Array, matrix: Matrix) -> Array:
-    a, b, c, d = matrix
-    return at_origin(in_order(points @ np.array([[a, c, 0], [b, d, 0], [0, 0, 1]])))[0]
+def turned(points: Array, matrices: Sequence[Matrix]) -> Array:
+    """For each matrix, the points in order and with their bounds starting at (0, 0)."""
+    images = points @ np.array([[(a, c, 0), (b, d, 0), (0, 0, 1)] for a, b, c, d in matrices])
+    images[..., :2] -= images[..., :2].min(axis=1, keepdims=True)
+    order = np.lexsort((images[..., 0], images[..., 1]))
+    return images[np.arange(len(images))[:, None], order]
+
+
+def is_among(points: Array, images: Array) -> bool:
+    return images.shape[1:] == points.shape and bool((images == points).all(axis=(1, 2)).any())
 
 
 def keys(points: Array, gap: int) -> Array:

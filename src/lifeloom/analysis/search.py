@@ -42,8 +42,8 @@ def corners(cells: Array, shape: Array, isolated: bool) -> list[tuple[int, int]]
 
 def find(cells: Array, shape: Array, isolated: bool) -> list[Match]:
     matches, seen = [], set()
-    for number, matrix in enumerate(SQUARE):
-        if (turned := points.turned(shape, matrix)).tobytes() not in seen:
+    for number, turned in enumerate(points.turned(shape, SQUARE)):
+        if turned.tobytes() not in seen:
             seen.add(turned.tobytes())
             _, _, width, height = points.bounds(turned)
             for x, y in corners(cells, turned, isolated):

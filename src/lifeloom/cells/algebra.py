@@ -2,7 +2,8 @@
 
 Each operation describes a square of its answer by a key of four uint32s, such as the ids of the
 squares that it is made from. Equal keys are handled once, so the cost follows the number of
-distinct squares and not the number of cells.
+distinct squares and not the number of cells. That has a price for each level, so cells that can be
+listed cheaply go to flat.py.
 """
 
 from collections.abc import Callable
@@ -10,8 +11,10 @@ from collections.abc import Callable
 import numpy as np
 
 from lifeloom.box import Box
-from lifeloom.cells import leaves
+from lifeloom.cells import flat, leaves
 from lifeloom.cells.base import Cells
+from lifeloom.cells.bitmap import Bitmap
+from lifeloom.cells.flat import Operation
 from lifeloom.cells.forest import Forest
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.leaves import SIDE
@@ -22,7 +25,18 @@ from lifeloom.native.jit import Array
 
 Split = Callable[[Array, int], Array]  # (count, 4) keys of a level -> (count, 4, 4) of the next
 Paint = Callable[[Array], Array]  # keys of leaves -> leaves
-Operation = Callable[[Array, Array], Array]  # on two arrays of leaves
+
+_FLAT_LEAVES, _FLAT_TREE_LEAVES = 1 << 22, 1 << 14
+_FLAT_LEVEL = 40  # so that no sum of places can overflow
+_SMALL_WINDOW = 1 << 18  # cells
+
+
+def _listed(cells: Cells) -> Mosaic | None:
+    if isinstance(cells, Tree):
+        is_small = cells.level <= _FLAT_LEVEL and cells.leaf_count <= _FLAT_TREE_LEAVES
+        return cells.mosaic() if is_small else None
+    mosaic = cells.mosaic()
+    return mosaic if mosaic.places.dtype != object and len(mosaic.places) <= _FLAT_LEAVES else None
 
 
 def _build(key: list[int], x: int, y: int, level: int, split: Split, paint: Paint) -> Tree:
@@ -83,14 +97,15 @@ def _frame(tree: Tree, box: Box) -> tuple[int, int, int]:
     return box.x - (box.x - tree.x) % (1 << half), box.y - (box.y - tree.y) % (1 << half), half + 1
 
 
-def combine(first: Cells, second: Cells, operation: Operation) -> Tree:
+def combine(first: Cells, second: Cells, operation: Operation) -> Cells:
     """Apply an operation, under which empty space stays empty, leaf by leaf."""
+    one, other = _listed(first), _listed(second)
+    if one and other and max(abs(one.x - other.x), abs(one.y - other.y)) >> _FLAT_LEVEL == 0:
+        return flat.combine(one, other, operation)
     a, b = Tree.of(first), Tree.of(second)
     if a.box != b.box:
         boxes = [cells.bounds for cells in (first, second) if cells.bounds] or [a.box]
-        left, top = min(box.x for box in boxes), min(box.y for box in boxes)
-        right, bottom = max(box.right for box in boxes), max(box.bottom for box in boxes)
-        frame = _frame(a, Box.between(left, top, right, bottom))
+        frame = _frame(a, Box.around(boxes))
         a, b = reframe(a, *frame), reframe(b, *frame)
     (forest_a, root_a), (forest_b, root_b) = a.root.place, b.root.place
 
@@ -107,33 +122,38 @@ def _mask(bits: Array) -> Array:
     return leaves.occupied(bits)[:, None]
 
 
-def union(first: Cells, second: Cells) -> Tree:
+def union(first: Cells, second: Cells) -> Cells:
     """Where both have a cell, the second's state wins."""
     return combine(first, second, lambda a, b: a & ~_mask(b) | b)
 
 
-def intersection(first: Cells, second: Cells) -> Tree:
+def intersection(first: Cells, second: Cells) -> Cells:
     return combine(first, second, lambda a, b: a & _mask(b))
 
 
-def difference(first: Cells, second: Cells) -> Tree:
+def difference(first: Cells, second: Cells) -> Cells:
     return combine(first, second, lambda a, b: a & ~_mask(b))
 
 
-def symmetric_difference(first: Cells, second: Cells) -> Tree:
+def symmetric_difference(first: Cells, second: Cells) -> Cells:
     return combine(first, second, lambda a, b: a & ~_mask(b) | b & ~_mask(a))
 
 
 def equal(first: Cells, second: Cells) -> bool:
     if first is second:
         return True
-    if (first.population, first.bounds) != (second.population, second.bounds):
+    if first.population != second.population or first.bounds != second.bounds:
         return False
-    return not combine(first, second, np.bitwise_xor).root.place[1]
+    return not combine(first, second, np.bitwise_xor).leaf_count
 
 
 def clip(cells: Cells, window: Box) -> Cells:
     """The cells in a window. A key is an id, and which of the window's edges cross its square."""
+    is_part_of_tree = isinstance(cells, Tree) and not window.holds(cells.box)
+    if not is_part_of_tree and (cells.bounds is None or window.holds(cells.bounds)):
+        return cells
+    if 0 < max(window.width, 64) * window.height <= _SMALL_WINDOW:
+        return Bitmap.of(cells, window)
     if cells.bounds is None or window.holds(cells.bounds):
         return cells
     if not (window := window.overlap(cells.bounds)).area:
@@ -188,7 +208,7 @@ def repaint(cells: Cells, paint: Paint, quadrants: Array | None = None) -> Tree:
     )
 
 
-def orient(cells: Cells, swap: bool, negate_x: bool, negate_y: bool) -> Tree:
+def orient(cells: Cells, swap: bool, negate_x: bool, negate_y: bool) -> Cells:
     """Swap each cell's x and y, or not, and then negate either or both."""
 
     def turn(squares: Array) -> Array:
@@ -198,12 +218,14 @@ def orient(cells: Cells, swap: bool, negate_x: bool, negate_y: bool) -> Tree:
     def paint(bits: Array) -> Array:
         return leaves.from_states(turn(leaves.to_states(bits)), cells.planes)
 
+    if mosaic := _listed(cells):
+        return flat.orient(mosaic, paint(mosaic.bits), swap, negate_x, negate_y)
     tree = repaint(cells, paint, turn(np.arange(4).reshape(2, 2)).ravel())
     x, y = (tree.y, tree.x) if swap else (tree.x, tree.y)
     last = (1 << tree.level) - 1
     return Tree(tree.root, -x - last if negate_x else x, -y - last if negate_y else y)
 
 
-def overwrite(cells: Cells, window: Box, patch: Cells) -> Tree:
+def overwrite(cells: Cells, window: Box, patch: Cells) -> Cells:
     """The cells with a window's contents replaced by the patch, which lies within it."""
     return union(difference(cells, clip(cells, window)), patch)

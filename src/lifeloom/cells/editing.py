@@ -27,8 +27,7 @@ def painted(cells: Cells, changes: CellMap) -> Cells:
     """The cells with these states. A tree stays in its forest, so HashLife keeps what it knows."""
     if not changes:
         return cells
-    xs, ys = zip(*changes, strict=True)
-    box = Box.between(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
+    box = Box.of_cells(changes)
     if isinstance(cells, Bitmap) and cells.box.holds(box):
         words = cells.words.copy()
         for (x, y), state in changes.items():

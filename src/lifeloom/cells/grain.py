@@ -10,9 +10,9 @@ from lifeloom.cells import algebra, leaves
 from lifeloom.cells.forest import Forest
 from lifeloom.cells.leaves import LEVEL, SIDE
 from lifeloom.cells.tree import LEAST_LEVEL, Tree, check_level
+from lifeloom.kernels.grain import GRAIN
 from lifeloom.native.jit import Array
 
-GRAIN = 4
 SCALE = SIDE // GRAIN
 _LEVELS = SCALE.bit_length() - 1
 

@@ -32,9 +32,11 @@ def to_states(leaves: Array) -> Array:
 
 
 def from_states(states: Array, planes: int) -> Array:
-    bits = np.stack([states & 1 << plane for plane in range(planes)], axis=1)
-    rows = np.packbits(bits.ravel(), bitorder="little").view(np.uint32)
-    return rows.reshape(len(states), planes, SIDE)
+    bits = np.empty((len(states), planes, SIDE), np.uint32)
+    for plane in range(planes):
+        rows = np.packbits((states & 1 << plane).ravel(), bitorder="little")
+        bits[:, plane] = rows.view(np.uint32).reshape(-1, SIDE)
+    return bits
 
 
 def at_least(leaves: Array, state: int) -> Array:

@@ -13,7 +13,8 @@ from lifeloom.cells.base import Cells
 from lifeloom.cells.leaves import LEVEL, SIDE
 from lifeloom.cells.pairs import distinct
 from lifeloom.errors import LifeloomError
-from lifeloom.native.jit import Array
+from lifeloom.native.instructions import bit_length, trailing_zeros
+from lifeloom.native.jit import Array, compiled, wide
 
 CellMap = Mapping[tuple[int, int], int]
 
@@ -24,6 +25,27 @@ def check_leaf_count(count: int) -> None:
             f"the pattern fills more than {limits.FLAT_LEAVES:,} squares of 32x32 cells, the limit "
             "outside HashLife and macrocell (.mc) files"
         )
+
+
+@compiled
+def _edges(places: Array, bits: Array) -> tuple[int, int, int, int]:
+    left = top = 1 << 62
+    right = bottom = -1 << 62
+    words = bits.size // (places.size // 2)
+    for leaf in range(places.size // 2):
+        x, y, columns = places[2 * leaf] * SIDE, places[2 * leaf + 1] * SIDE, 0
+        if left <= x and x + SIDE <= right and top <= y and y + SIDE <= bottom:
+            continue
+        for word in range(leaf * words, (leaf + 1) * words):
+            if bits[word]:
+                columns, row = columns | wide(bits[word]), y + (word & SIDE - 1)
+                top, bottom = min(top, row), max(bottom, row + 1)
+        left, right = min(left, x + trailing_zeros(columns)), max(right, x + bit_length(columns))
+    return left, top, right, bottom
+
+
+def _bounds(places: Array, bits: Array) -> Box:
+    return Box.between(*_edges(places, bits.ravel()))
 
 
 class Mosaic(Cells):
@@ -99,19 +121,20 @@ class Mosaic(Cells):
     def bounds(self) -> Box | None:
         if not len(self.places):
             return None
-        edges = []
-        for end, outermost in enumerate((np.min, np.max)):
-            for axis, origin in enumerate((self.x, self.y)):
-                place = outermost(self.places[:, axis])
-                rows = leaves.occupied(self.bits[self.places[:, axis] == place])
-                edges.append(origin + int(place) * SIDE + leaves.extent(rows, axis)[end] + end)
-        return Box.between(*edges)
+        if self.places.dtype == object:
+            xs, ys = self.places.T
+            rim = (xs == xs.min()) | (xs == xs.max()) | (ys == ys.min()) | (ys == ys.max())
+            return Box.around(
+                _bounds(np.zeros(2, np.int64), leaf[None]).moved(x * SIDE, y * SIDE)
+                for (x, y), leaf in zip(self.places[rim], self.bits[rim], strict=True)
+            ).moved(self.x, self.y)
+        return _bounds(self.places.ravel(), self.bits).moved(self.x, self.y)
 
     def moved(self, dx: int, dy: int) -> Self:
         return type(self)(self.x + dx, self.y + dy, self.places, self.bits)
 
     def mosaic(self, window: Box | None = None) -> "Mosaic":
-        if window is None or self.bounds is None:
+        if window is None or self.bounds is None or window.holds(self.bounds):
             return self
         window = window.overlap(self.bounds).moved(-self.x, -self.y)
         if not window.area:

@@ -19,10 +19,12 @@ from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.mosaic import Mosaic, check_leaf_count
 from lifeloom.cells.pairs import distinct
 from lifeloom.errors import LifeloomError
-from lifeloom.native.jit import Array
+from lifeloom.native.jit import Array, compiled
 
 QUADRANTS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])
 LEAST_LEVEL = LEAF_LEVEL + 1
+_WALKED_LEVELS, _FIRST_ROOM = 60, 1 << 10
+_SMALL_LEVEL = 10
 
 _converted: "weakref.WeakKeyDictionary[Cells, Tree]" = weakref.WeakKeyDictionary()
 
@@ -30,6 +32,40 @@ _converted: "weakref.WeakKeyDictionary[Cells, Tree]" = weakref.WeakKeyDictionary
 def check_level(level: int) -> None:
     if level > limits.TREE_LEVELS:
         raise LifeloomError(f"the pattern is past the limit of 2^{limits.TREE_LEVELS} cells across")
+
+
+@compiled
+def _list_squares(words: Array, stack: Array, found: Array, width: int, height: int) -> int:
+    """Walk down from the first of the stack's (x, y, id, levels); stop at once if `found` fills."""
+    count, depth = 0, 1
+    while depth and count < found.shape[0]:
+        depth -= 1
+        x, y, node, levels = stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3]
+        if levels == 0:
+            found[count, 0], found[count, 1], found[count, 2] = x, y, node
+            count += 1
+            continue
+        half = 1 << levels - 1
+        for quadrant in range(3, -1, -1):
+            left, top = x + (quadrant & 1) * half, y + (quadrant >> 1) * half
+            child = words[node * arena.UNIT + quadrant]
+            if child and -half < left < width and -half < top < height:
+                stack[depth, 0], stack[depth, 1] = left, top
+                stack[depth, 2], stack[depth, 3] = child, levels - 1
+                depth += 1
+    return count
+
+
+def _walk(forest: Forest, node: int, levels: int, part: Box, listed: int) -> Array:
+    """The (x, y, id) of each non-empty square so many levels down, in a box and from its corner."""
+    stack, room = np.empty((3 * levels + 1, 4), np.int64), _FIRST_ROOM
+    while True:
+        stack[0], found = (-part.x, -part.y, node, levels), np.empty((room, 3), np.int64)
+        count = _list_squares(forest.words, stack, found, part.width, part.height)
+        check_leaf_count(listed + count)
+        if count < room:
+            return found[:count]
+        room = min(8 * room, limits.FLAT_LEAVES + 1)
 
 
 class Tree(Cells):
@@ -117,6 +153,8 @@ class Tree(Cells):
         forest, root = self.root.place
         if not root:
             return None
+        if self.level <= _SMALL_LEVEL:
+            return self._whole.bounds
         edges = []
         for end in 0, 1:
             for axis, origin in enumerate((self.x, self.y)):
@@ -152,31 +190,42 @@ class Tree(Cells):
         """
         forest, root = place
         window = window.moved(-self.x, -self.y)
-        ids, places = np.array([root], np.uint32), np.zeros((1, 2), np.int64)
-        left = top = 0
-        inside = window.overlap(self.box.moved(-self.x, -self.y))
-        if not (root and inside.area):
-            return places[:0], ids[:0]
-        for below in range(self.level - 1, level - 1, -1):
-            children = forest.children(ids)
-            parent, quadrant = np.nonzero(children)
-            first = inside.x >> below, inside.y >> below
-            span = (inside.right - 1 >> below) - first[0], (inside.bottom - 1 >> below) - first[1]
-            if max(span) << LEAF_LEVEL >= limits.FLAT_SPAN:
-                places = places.astype(object)
-            places = (
-                2 * places[parent]
-                + (QUADRANTS - (first[0] - 2 * left, first[1] - 2 * top))[quadrant]
-            )
-            kept = (places >= 0) & (places <= np.array(span, places.dtype))
-            kept = kept[:, 0] & kept[:, 1]
-            ids, places, (left, top) = children[parent, quadrant][kept], places[kept], first
-            check_leaf_count(ids.size)
-        return places + np.array(
-            [left - (window.x >> level), top - (window.y >> level)], places.dtype
-        ), ids
+        first = window.x >> level, window.y >> level
+        last = window.right - 1 >> level, window.bottom - 1 >> level
+        span, height = Box.between(*first, last[0] + 1, last[1] + 1), max(self.level - level, 0)
+
+        def touching(squares: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+            side = 1 << height
+            return [s for s in squares if s[2] and span.overlap(Box(*s[:2], side, side)).area]
+
+        # Python's integers for the top of a tall tree, and compiled code for the rest.
+        tops = touching([(0, 0, root)] * bool(window.area))
+        while height > _WALKED_LEVELS:
+            height -= 1
+            tops = touching([
+                (x + (quadrant % 2 << height), y + (quadrant // 2 << height), child)
+                for x, y, node in tops
+                for quadrant, child in enumerate(forest.nodes[node, :4].tolist())
+            ])  # fmt: skip
+            check_leaf_count(len(tops))
+        is_wide = max(span.width, span.height) << LEAF_LEVEL >= limits.FLAT_SPAN
+        places, ids = [np.empty((0, 2), np.int64)], [np.empty(0, np.uint32)]
+        for x, y, node in tops:
+            part = span.moved(-x, -y).overlap(Box(0, 0, 1 << height, 1 << height))
+            found = _walk(forest, node, height, part, sum(map(len, ids)))
+            corner = x + part.x - span.x, y + part.y - span.y
+            places.append(found[:, :2] + np.array(corner, object if is_wide else np.int64))
+            ids.append(found[:, 2].astype(np.uint32))
+        return np.concatenate(places), np.concatenate(ids)
 
     def mosaic(self, window: Box | None = None) -> Mosaic:
+        return self._whole.mosaic(window) if self.level <= _SMALL_LEVEL else self._unfold(window)
+
+    @cached_property
+    def _whole(self) -> Mosaic:
+        return self._unfold(None)
+
+    def _unfold(self, window: Box | None) -> Mosaic:
         whole = self.box if 1 << self.level < limits.FLAT_SPAN else self.bounds
         if window is None:
             check_leaf_count(self.leaf_count)

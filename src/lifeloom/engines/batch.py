@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lifeloom.cells import Bitmap
+from lifeloom.cells import Bitmap, leaves
+from lifeloom.cells.bitmap import pack
 from lifeloom.cells.forest import complete
+from lifeloom.engines import board_pass
 from lifeloom.engines.base import Budget
 from lifeloom.engines.board import Board
 from lifeloom.engines.sheets import Sheets
@@ -21,6 +23,7 @@ from lifeloom.rules.variations import Stochastic
 
 Behaviour = Transition | Stochastic
 
+_BRIEF_WORK = 1 << 22  # cell updates
 _FEW_RULES = 4  # up to this many in a batch get a kernel each
 
 
@@ -46,6 +49,16 @@ def _shared_wiring(rules: list[Behaviour]) -> tuple[Wiring, Array] | None:
         wiring = variations.ByNeighbourhood()
         bits = {rule: wiring.parameters(rule) for rule in certain}
     return wiring, np.array([bits[rule] for rule in rules], np.uint8)
+
+
+def run_briefly(board: Array, rule: Behaviour, grid: Grid, generations: int) -> Array | None:
+    """One board's future, if that takes less time than starting an engine would."""
+    is_plain = isinstance(rule, Transition) and rule.has_circuit and grid.is_plain
+    if not (is_plain and board.ndim == 2 and 0 < board.size * generations <= _BRIEF_WORK):
+        return None
+    assert isinstance(rule, Transition)
+    words = board_pass.advance(rule, grid, pack(board, rule.planes), grid.width, 0, generations, 1)
+    return leaves.unpack(words, grid.width, 0)
 
 
 @dataclass

@@ -22,13 +22,13 @@ _MARGIN = 64  # cells, at least
 
 
 def _twisted(
-    wiring: Wiring, grid: Grid, board: Bitmap, first: int, count: int, threads: int
+    wiring: Wiring, grid: Grid, words: Array, width: int, first: int, count: int, threads: int
 ) -> Array:
     sheets = Sheets(wiring, grid, 1, threads)
-    sheets.packed[0], sheets.generation = board.words, first
+    sheets.packed[0], sheets.generation = words, first
     complete(sheets.run(count))
-    words: Array = sheets.packed[0].copy()
-    clear_spare_bits(words, grid.width)
+    words = sheets.packed[0].copy()
+    clear_spare_bits(words, width)
     return words
 
 
@@ -74,7 +74,8 @@ class Board(Engine):
                 work = weight * (board.words.size + 8 * board.box.height) * wiring.cost
                 sharing = min(threads, 1 + board.box.height // 256)
                 count = min(count, max(1, allowance * sharing // work))
-                words = step(wiring, grid, board, self.generation, count, threads)
+                cells = board.words, board.box.width
+                words = step(wiring, grid, *cells, self.generation, count, threads)
             else:
                 words = yield from _as_array(wiring, grid, board, self.generation)
             self._cells = Bitmap(board.box, words)

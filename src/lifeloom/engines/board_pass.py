@@ -13,11 +13,11 @@ In the scratch buffers a row starts on a cache line, and has ghost cells on both
 the far end of the row on a torus, and zeros on a dead-edged board.
 """
 
+import functools
 import math
 
 import numpy as np
 
-from lifeloom.cells import Bitmap
 from lifeloom.kernels.sweep import VECTOR_WORDS, sweep_kernel
 from lifeloom.native.instructions import address, call, copy, shift_right
 from lifeloom.native.jit import Array, compiled, helper, wide
@@ -150,12 +150,11 @@ def _run_passes(
         source, generations, parity = target, generations - stages, parity + stages
 
 
-def advance(
-    wiring: Wiring, grid: Grid, board: Bitmap, first: int, count: int, threads: int
-) -> Array:
-    """A board's words, `count` generations after the one numbered `first`."""
-    shape = planes, height, words = board.words.shape
-    size, reach, pitch = planes * height * words, wiring.reach, row_pitch(words)
+@functools.lru_cache(64)
+def _plan(shape: tuple[int, ...], reach: int, count: int, threads: int) -> tuple[int, ...]:
+    """The members, the rows in a chunk, the generations in a pass, and the words of scratch."""
+    planes, height, words = shape
+    size, pitch = planes * height * words, row_pitch(words)
     useful = min(
         size * count // _WORK_A_THREAD, size // _WORDS_A_THREAD, height // (_ROWS_A_THREAD * reach)
     )
@@ -169,12 +168,20 @@ def advance(
     chunk = min(chunk, band + 2 * reach * longest)
     # Each member has two buffers, and each stage's carried rows.
     scratch_rows = 2 * (chunk + 2 * reach) + longest * 2 * reach
-    scratch = allocate(members * (scratch_rows * row_words + 2 * VECTOR_WORDS), np.int64)
-    result = allocate(size, np.int64)
-    spare = allocate(size, np.int64) if count > longest else result
-    kernel, is_torus = sweep_kernel(wiring, True), grid.kind == "T"
-    memory = board.words.ravel(), result, spare, scratch, kernel.address
-    layout = planes, board.box.width, height, pitch, reach
+    return members, chunk, longest, members * (scratch_rows * row_words + 2 * VECTOR_WORDS)
+
+
+def advance(
+    wiring: Wiring, grid: Grid, words: Array, width: int, first: int, count: int, threads: int
+) -> Array:
+    """A bitmap's words, `count` generations after the one numbered `first`."""
+    shape, reach, is_torus = words.shape, wiring.reach, grid.kind == "T"
+    members, chunk, longest, scratch_words = _plan(shape, reach, count, threads)
+    scratch, result = allocate(scratch_words, np.int64), allocate(words.size, np.int64)
+    spare = allocate(words.size, np.int64) if count > longest else result
+    kernel = sweep_kernel(wiring, True)
+    memory = words.ravel(), result, spare, scratch, kernel.address
+    layout = shape[0], width, shape[1], row_pitch(shape[2]), reach
     wraps = is_torus and grid.width > 0, is_torus and grid.height > 0
     run_team(members, _run_passes, *memory, *layout, *wraps, chunk, longest, first & 1, count)
     return result.reshape(shape)

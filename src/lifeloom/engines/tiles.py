@@ -29,6 +29,7 @@ from lifeloom.rules import Rule
 
 _WORK_A_YIELD = 1 << 21  # visits times gates
 _MOST_PASSES = 1 << 20
+_MOST_SHARED_PASSES = 256  # on a crowded machine, each can take milliseconds
 _WORK_A_THREAD = 1000  # in a pass: with less, meeting after it costs more than the thread gives
 _SPARE_TILES = 2048
 
@@ -152,7 +153,9 @@ class Tiles(Engine):
         # The call returns early if a team of another size would suit.
         fewest = members * tiles_a_thread * 2 // 3 if members > 1 else min(awake, 1)
         most = 2 * max(awake, tiles_a_thread) if members < self.budget.threads else 1 << 62
-        if members > 1:  # the order drifts, until the members' shares are mixed and share memory
+        if members > 1:
+            wanted = min(wanted, _MOST_SHARED_PASSES)
+            # The order drifts, until the members' shares are mixed and share memory
             x, y = store.places.reshape(-1, 2).take(store.queue, axis=0).T
             store.queue[:] = store.queue[np.argsort((y << 24) + x)]
         work = *(kernel.address for kernel in self._kernels), self.generation & 1, length

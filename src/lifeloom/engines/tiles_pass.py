@@ -279,7 +279,7 @@ def run_passes(
         for owner in range(members):
             awake += state[STATE_LINE * (1 + 2 * owner + side)]
             all_made += state[STATE_LINE * (1 + 2 * owner + side) + 1]
-    if member == 0:
+    if meet(team) and member == 0:  # or the next call could change what a slow member is reading
         queue = end = side * (queues.size // 2)
         for owner in range(members if done else 0):
             length = state[STATE_LINE * (1 + 2 * owner + side)]

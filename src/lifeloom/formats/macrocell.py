@@ -45,7 +45,7 @@ def _build(nodes: Array, has_pictures: bool, planes: int) -> Cells:
     if top == 0:
         return Mosaic.empty(planes)
     order = np.argsort(nodes[:, 0].astype(np.uint16), kind="stable")
-    starts = np.searchsorted(nodes[order, 0], np.arange(top + 2))
+    starts = np.searchsorted(nodes[:, 0].take(order), np.arange(top + 2))
     ids = np.zeros(len(nodes), np.uint32)  # by line: an index into `rows`, and later a forest's id
     forest = Forest(planes)
     # Level 0: a cell in each state.
@@ -54,7 +54,7 @@ def _build(nodes: Array, has_pictures: bool, planes: int) -> Cells:
     )
     for level in range(PICTURE_LEVEL if has_pictures else 1, top + 1):
         lines = order[starts[level] : starts[level + 1]]
-        children = nodes[lines, 1:]
+        children = nodes.take(lines, axis=0)[:, 1:]
         if level > LEAF_LEVEL:
             ids[lines] = forest.add_nodes(ids[children])
             continue
@@ -62,7 +62,7 @@ def _build(nodes: Array, has_pictures: bool, planes: int) -> Cells:
         if has_pictures and level == PICTURE_LEVEL:
             rows[1:, 0] = children.view(np.uint8)[:, :8]
         else:
-            rows[1:] = _merge(below[ids[children] if level > 1 else children])
+            rows[1:] = _merge(below.take(ids.take(children) if level > 1 else children, axis=0))
         ids[lines] = forest.add_leaves(rows[1:]) if level == LEAF_LEVEL else np.arange(1, len(rows))
     if top > LEAF_LEVEL:
         return Tree.planted(forest, ids[-1], top, *_corner(top))

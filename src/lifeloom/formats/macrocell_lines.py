@@ -9,6 +9,7 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.formats.digits import put_number
 from lifeloom.formats.document import Source
+from lifeloom.native.instructions import matches, trailing_zeros
 from lifeloom.native.jit import Array, compiled, helper, wide
 
 PICTURE_LEVEL = 3
@@ -24,20 +25,39 @@ _FAULTS = [
 ]
 _LEAF_SIZE, _CHARACTER, _FIVE_NUMBERS, _LEVEL, _CHILDREN, _STATE, _MIXED = range(1, len(_FAULTS))
 _MOST_LEVELS = limits.TREE_LEVELS
+_GLANCE = 16  # bytes
 
 
 @helper
-def _read_picture(data: Array, start: int, end: int, nodes: Array, count: int) -> int:
+def _symbols(data: Array, at: int, symbol: int) -> int:
+    """A bit for each of the next 16 bytes that is this one."""
+    start = min(at, data.size - _GLANCE)
+    return matches(data, start, symbol, _GLANCE) >> at - start
+
+
+@helper
+def _line_end(data: Array, at: int) -> int:
+    while at < data.size:
+        ends = _symbols(data, at, 10) | _symbols(data, at, 13)
+        if ends:
+            return at + trailing_zeros(ends)
+        at += _GLANCE
+    return data.size
+
+
+@helper
+def _read_picture(data: Array, at: int, end: int, nodes: Array, count: int) -> int:
     x = y = bits = 0
-    for at in range(start, end):
-        if data[at] == ord("$"):
+    while at < end:
+        stars = _symbols(data, at, ord("*"))
+        length = trailing_zeros(~(stars | _symbols(data, at, ord("."))))
+        if (length > 0) & ((x + length > 8) | (y > 7)):
+            return _LEAF_SIZE
+        bits |= (stars & (1 << length) - 1) << (8 * y + x & 63)
+        x, at = x + length, at + length + 1
+        if at <= end and data[at - 1] == ord("$"):
             x, y = 0, y + 1
-        elif data[at] | 4 == ord("."):  # or *
-            if x > 7 or y > 7:
-                return _LEAF_SIZE
-            bits |= wide(data[at] == ord("*")) << 8 * y + x
-            x += 1
-        elif data[at] > ord(" "):
+        elif at <= end and data[at - 1] > ord(" "):
             return _CHARACTER
     nodes[count, 0], nodes[count, 1], nodes[count, 2] = PICTURE_LEVEL, bits, bits >> 32
     return 0
@@ -75,9 +95,7 @@ def _read(data: Array, start: int, nodes: Array, states: int) -> tuple[int, int,
         if data[start] <= ord(" "):
             start += 1
             continue
-        end = start
-        while end < data.size and data[end] != 10 and data[end] != 13:
-            end += 1
+        end = _line_end(data, start)
         if data[start] != ord("#"):
             if data[start] < ord("0"):
                 fault, has_pictures = _read_picture(data, start, end, nodes, count), True
@@ -91,13 +109,21 @@ def _read(data: Array, start: int, nodes: Array, states: int) -> tuple[int, int,
     return 0, start, count, has_pictures
 
 
+@compiled
+def _most_lines(data: Array) -> int:
+    """That are not blank."""
+    count = 1
+    for at in range(1, data.size):
+        count += (data[at] <= 13) & (data[at - 1] > 13)
+    return count
+
+
 def read(source: Source, start: int, states: int) -> tuple[Array, bool]:
     """The nodes, and whether the lowest are pictures."""
-    data = source.data
-    nodes = np.zeros((min(data.count(b"\n") + data.count(b"\r"), len(data) // 2) + 2, 5), np.uint32)
-    fault, position, count, has_pictures = _read(
-        np.frombuffer(data, np.uint8), start, nodes, states
-    )
+    data = source.data.ljust(_GLANCE)
+    octets = np.frombuffer(data, np.uint8)
+    nodes = np.zeros((_most_lines(octets) + 1, 5), np.uint32)
+    fault, position, count, has_pictures = _read(octets, start, nodes, states)
     if fault:
         raise source.error(position, _FAULTS[fault])
     return nodes[:count], has_pictures

@@ -12,13 +12,13 @@ import itertools
 import numpy as np
 from llvmlite import ir
 
-from lifeloom.cells.grain import GRAIN
 from lifeloom.kernels import target as targets
 from lifeloom.kernels.emitter import I32, I64, Emitter, Value
 from lifeloom.kernels.target import Kernel, Target
 from lifeloom.native.jit import Array
 from lifeloom.rules.diagram import Diagram
 
+GRAIN = 4  # cells a side
 MARGIN = GRAIN // 2
 _WINDOW, _LEAF_BYTES = 2 * GRAIN, 128
 _BYTE, _ROW = ir.IntType(8), ir.IntType(8 * GRAIN)

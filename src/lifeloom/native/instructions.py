@@ -62,7 +62,7 @@ def copy(_: Any, target: Any, start: Any, source: Any, source_start: Any, count:
 
 def _load_run(builder: Any, pointer: Any, length: int) -> Any:
     run = ir.VectorType(pointer.type.pointee, length)
-    return builder.load(builder.bitcast(pointer, run.as_pointer()), align=4)
+    return builder.load(builder.bitcast(pointer, run.as_pointer()), align=1)
 
 
 @_instruction
@@ -123,6 +123,16 @@ def trailing_zeros(_: Any, word: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.uint64), emit
+
+
+@_instruction
+def bit_length(_: Any, word: Any) -> Any:
+    """The position above the highest set bit, or 0."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(I64(64), builder.ctlz(arguments[0], cgutils.false_bit))
 
     return types.int64(types.uint64), emit
 

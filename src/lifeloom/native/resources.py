@@ -1,5 +1,6 @@
 """How much of the machine is ours, and arrays laid out to suit it."""
 
+import ctypes
 import functools
 import math
 import os
@@ -12,20 +13,22 @@ from numpy.typing import DTypeLike
 
 from lifeloom.native.jit import Array
 
-_CACHE_LINE = 64
+_FEW_BYTES, _CACHE_LINE = 4096, 64
 _HUGE_PAGE = 2 << 20
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 
 
 def allocate(count: int, dtype: DTypeLike) -> Array:
-    """An uninitialised array that starts on a cache line or, if large, on a huge page.
+    """An uninitialised array. Unless tiny, it starts on a cache line or, if large, a huge page.
 
     NumPy asks for huge pages from 4 MB up. Touching one costs as much as forty small pages.
     """
     size = count * np.dtype(dtype).itemsize
+    if size < _FEW_BYTES:
+        return np.empty(count, dtype)
     alignment = _HUGE_PAGE if size >= _HUGE_PAGE // 4 else _CACHE_LINE
     raw = np.empty(-(-size // alignment) * alignment + alignment, np.uint8)
-    start = -raw.__array_interface__["data"][0] % alignment
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(raw.data)) % alignment
     return raw[start : start + size].view(dtype)
 
 

@@ -10,6 +10,7 @@ import os
 import queue
 import sys
 import threading
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -20,6 +21,8 @@ from lifeloom.native.jit import Array, helper
 # A team's shared int64s. Those that change often have a cache line each.
 _SIZE, _YIELD, _DISBANDED, _ARRIVED, _TICKETS, _SERVING, _LENGTH = 0, 1, 2, 16, 32, 48, 64
 _SPINS_BEFORE_YIELDING = 20_000
+_JUDGED_SECONDS, _LEAST_SHARE = 0.1, 0.7  # over all members; the part of it that they had a core
+_CROWDED_SECONDS_A_SECOND = 5
 
 if sys.platform == "win32":
     _yield_function = ctypes.windll.kernel32.SwitchToThread
@@ -90,23 +93,44 @@ def _new_team(size: int) -> Array:
     return team
 
 
-_ALONE = _new_team(1)
+class _Crowding:
+    """Notices when members lack cores. Each meeting then takes milliseconds, and one is faster."""
+
+    def __init__(self) -> None:
+        self.wanted = self.had = self.until = 0.0
+
+    def run(self, function: Callable[..., object], *arguments: object) -> None:
+        started = time.thread_time()
+        function(*arguments)
+        self.had += time.thread_time() - started
+
+    def forbids_a_team(self) -> bool:
+        """Judges between calls, when the last one's helpers have reported."""
+        if self.wanted > _JUDGED_SECONDS:
+            if self.had < _LEAST_SHARE * self.wanted:
+                self.until = time.perf_counter() + _CROWDED_SECONDS_A_SECOND * self.wanted
+            self.wanted = self.had = 0.0
+        return time.perf_counter() < self.until
+
+
+_ALONE, _crowding = _new_team(1), _Crowding()
 
 
 def run_team(size: int, function: Callable[..., object], *arguments: object) -> None:
-    """Call the compiled function(team, member, *arguments) on `size` threads, this one included.
+    """Call the compiled function(team, member, *arguments) on up to `size` threads, with this one.
 
-    The function must end with a `meet`, because this call returns as soon as member 0 does.
+    This call returns as soon as member 0 does. So the function must end with a `meet`, after which
+    the other members may neither write nor read anything shared.
     """
-    if size == 1:
+    if size == 1 or _crowding.forbids_a_team():
         function(_ALONE, 0, *arguments)
         return
-    team = _new_team(size)
+    team, started = _new_team(size), time.perf_counter()
     failures: list[BaseException] = []
 
     def take_part(member: int) -> None:
         try:
-            function(team, member, *arguments)
+            _crowding.run(function, team, member, *arguments)
         except BaseException as failure:
             failures.append(failure)
             team[_DISBANDED] = 1
@@ -116,7 +140,8 @@ def run_team(size: int, function: Callable[..., object], *arguments: object) -> 
         for member in range(1, size):
             hired.append(_hire())
             hired[-1].put(functools.partial(take_part, member))
-        function(team, 0, *arguments)
+        _crowding.run(function, team, 0, *arguments)
+        _crowding.wanted += size * (time.perf_counter() - started)
     finally:
         team[_DISBANDED] = 1
         _idle.extend(hired)

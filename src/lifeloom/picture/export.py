@@ -56,8 +56,10 @@ def _mp4(document: Document, options: Options) -> bytes:
     repeats = -(-_LEAST_FILM_SECONDS * film.fps // film.count) if film.period else 1
     try:
         with av.open(file, "w", "mp4") as video:
-            stream = video.add_stream("h264", film.fps, options={"crf": "18", "preset": "veryfast"})
-            stream.width, stream.height, stream.pix_fmt = view.width, view.height, "yuv420p"
+            quality = {"crf": "18", "preset": "veryfast"}
+            stream = video.add_stream(
+                "h264", film.fps, quality, width=view.width, height=view.height, pix_fmt="yuv420p"
+            )
             for _ in range(repeats):
                 for frame in film.frames(view):
                     image = raster.draw(frame, options.grid)

@@ -16,8 +16,7 @@ _MOST_READ_AT_ONCE = 1 << 16
 
 
 def _states_at(cells: Cells, points: list[tuple[int, int]]) -> list[int]:
-    xs, ys = zip(*points, strict=True)
-    box = Box.between(min(xs), min(ys), max(xs) + 1, max(ys) + 1)
+    box = Box.of_cells(points)
     if box.area > _MOST_READ_AT_ONCE:
         half = len(points) // 2
         return _states_at(cells, points[:half]) + _states_at(cells, points[half:])

@@ -41,9 +41,7 @@ def advanced(document: Document, generations: int) -> Document:
 
 
 def _around(boxes: list[Box | None]) -> Box:
-    found = [box for box in boxes if box] or [Box(-4, -4, 8, 8)]
-    right, bottom = max(box.right for box in found), max(box.bottom for box in found)
-    return Box.between(min(box.x for box in found), min(box.y for box in found), right, bottom)
+    return Box.around([box for box in boxes if box] or [Box(-4, -4, 8, 8)])
 
 
 def _view(box: Box, document: Document, options: Options, usual: tuple[int, int]) -> View:

@@ -30,11 +30,6 @@ _TURNS = {
 }
 
 
-def spanning(first: Cell, second: Cell) -> Box:
-    (left, right), (top, bottom) = (sorted(ends) for ends in zip(first, second, strict=True))
-    return Box.between(left, top, right + 1, bottom + 1)
-
-
 class Editor:
     def __init__(self, playback: Playback, camera: Camera, desk: Desk) -> None:
         self._playback, self._camera, self._desk = playback, camera, desk
@@ -136,7 +131,7 @@ class Editor:
             self._camera.reveal(*self.cursor)
             self.carry(self.cursor)
             if self._corner:
-                self.selection = spanning(self._corner, self.cursor)
+                self.selection = Box.of_cells([self._corner, self.cursor])
         elif self.held:
             self.held = self.held.at(*self.held.box.moved(dx, dy)[:2]).kept_on(self._pattern.rule)
         else:

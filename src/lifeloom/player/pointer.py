@@ -7,7 +7,7 @@ from lifeloom.box import Box
 from lifeloom.picture.view import Point
 from lifeloom.player.camera import Camera
 from lifeloom.player.commands import command
-from lifeloom.player.editor import Cell, Editor, spanning
+from lifeloom.player.editor import Cell, Editor
 from lifeloom.player.playback import Playback
 
 Tool = Literal["draw", "erase", "select", "pan"]
@@ -70,7 +70,7 @@ class Pointer:
         self._editor.selection = None
         while point := (yield):
             if self._editor.selection or self._cell(point) != corner:
-                box = self._editor.on_grid(spanning(corner, self._cell(point)))
+                box = self._editor.on_grid(Box.of_cells([corner, self._cell(point)]))
                 self._editor.selection = box if box.area else None
 
     def _drag(self, grip: Cell) -> Gesture:

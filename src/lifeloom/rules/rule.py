@@ -46,7 +46,7 @@ class Rule:
             return
         if not isinstance(text, str) or len(text) > limits.RULE_LENGTH:
             raise LifeloomError(f"a rule must be short text such as 'B3/S23', not {quote(text)}")
-        name, colon, suffix = _IDLE_BLANKS.sub("", text).partition(":")
+        name, colon, suffix = _without_blanks(text).partition(":")
         try:
             transition = (
                 _embedded(name, definition) or _spelled(name or "B3/S23") or _named(name, folder)
@@ -84,6 +84,11 @@ class Rule:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Rule, (str(self), self.transition.definition)
+
+
+@functools.lru_cache(256)
+def _without_blanks(text: str) -> str:
+    return _IDLE_BLANKS.sub("", text)
 
 
 @functools.lru_cache(256)

@@ -121,7 +121,8 @@ class HashLife(Engine):
         while (status := self._resume(stacks, plan, is_new)) < step.DONE:
             if status >= step.FULL:
                 wanted = stacks[:, [frames.UNITS_WANTED, frames.ENTRIES_WANTED]].max(axis=0)
-                yield from self._make_room(*(len(stacks) * wanted).tolist(), stacks)
+                units, entries = (len(stacks) * wanted).tolist()
+                yield from self._make_room(units, entries, stacks)
             elif is_new:
                 stacks, is_new = _with_helpers(stacks[0], self._crew.most), False
             yield
