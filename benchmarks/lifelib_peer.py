@@ -1,7 +1,6 @@
-"""Times python-lifelib for features.py, in its own environment: lifelib_peer.py FILE.mc WORK
+"""Times python-lifelib, in the environment that race.py made for it: lifelib_peer.py FILE WORK
 
-WORK is an expression in `a`, the pattern, and `b`, the same moved. Each try has a new tree, since
-lifelib remembers its answers.
+WORK is an expression in `a`, the pattern. Each try has a new tree, since lifelib remembers answers.
 """
 
 import sys
@@ -10,10 +9,9 @@ import time
 import lifelib
 
 session, seconds = lifelib.load_rules("b3s23"), []
-for _ in range(3):
-    a = session.lifetree(n_layers=-1 if "apg" in sys.argv[2] else 1, memory=4000).load(sys.argv[1])
-    names, work = {"a": a, "b": a(37, 11)}, compile(sys.argv[2], "work", "eval")
-    started = time.perf_counter()
+for _ in range(5):
+    names = {"a": session.lifetree(n_layers=1, memory=4000).load(sys.argv[1])}
+    work, started = compile(sys.argv[2], "work", "eval"), time.perf_counter()
     eval(work, names)
     seconds.append(time.perf_counter() - started)
 print(min(seconds))
