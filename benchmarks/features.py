@@ -157,7 +157,8 @@ class Row:
             ratio = self.theirs(size) / seconds if self.theirs else 0
             cells.append(spell(seconds) + f" ({float(f'{ratio:.2g}'):g}x)" * bool(ratio))
         growth = [f"{b / a:.1f}" for a, b in zip(*results[1:], strict=True) if a]
-        return f"| {' | '.join([self.feature, self.interface, *cells, '; '.join(growth), self.peer])} |"
+        cells = [self.feature, self.interface, *cells, "; ".join(growth), self.peer]
+        return f"| {' | '.join(cells)} |"
 
 
 def file_rows(kind: str) -> list[Row]:

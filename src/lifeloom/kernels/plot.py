@@ -2,15 +2,19 @@
 
     kernel(source, result, varied)
 
-The field is 32x32 plots of 48x48 cells. It is stored in strips one plot wide: a row of a strip is a
-64-bit word, with column x at bit 8 + x and the rest zero. A strip is eight arrays, of the rows
-with each value of y % 8, so any 64 rows are one load from each, in the order that window.py wants:
+With AVX-512, a pass uses up a MARGIN of 8 cells, and the field is 32x32 plots of 48x48, stored
+in strips one plot wide: a row of a strip is a 64-bit word, with column x at bit 8 + x and the rest
+zero. A strip is eight arrays, of the rows with each value of y % 8, so any 64 rows are one load
+from each, in the order that window.py wants:
 
     strip 0:  rows 0, 8, 16 ...  |  rows 1, 9, 17 ...  | ... |  rows 7, 15, 23 ...     strip 1: ...
 
-The arguments point to a plot's first row in three such fields. The window is the plot and a margin
-of 8, which a pass uses up. The report has a bit for each of the 3x3 plots around whose window has
-changed, in reading order; from OCCUPIED_SHIFT up, it has one for each eight rows that hold a cell.
+Elsewhere gates cost more than visits do, so all of that is halved, to follow the activity more
+closely: a margin of 4, 64x64 plots of 24x24, 32-bit words, and four arrays.
+
+The arguments point to a plot's first row in three such fields. The window is the plot and its
+margin. The report has a bit for each of the 3x3 plots around whose window has changed, column by
+column; from OCCUPIED_SHIFT up, it has one for each sixth of the rows that holds a cell.
 
 A kernel that `watches` reports nothing, but adds to `varied` each cell that changes at any time.
 """
@@ -18,18 +22,20 @@ A kernel that `watches` reports nothing, but adds to `varied` each cell that cha
 from llvmlite import ir
 
 from lifeloom.kernels.emitter import I64, Emitter, Value, kernel_cache
-from lifeloom.kernels.target import Target
+from lifeloom.kernels.target import Target, host
 from lifeloom.kernels.window import Registers, step_window
 from lifeloom.rules import Transition
 
-MARGIN, PLOT, PLOTS = 8, 48, 32
-PLOT_LANES = PLOT // 8
+MARGIN = ARRAYS = WORD_BYTES = 8 if host().has_ternary_logic else 4
+PLOT_LANES = 6
+PLOT, PLOTS = PLOT_LANES * MARGIN, 256 // MARGIN
+_WORD = ir.IntType(8 * WORD_BYTES)
 ARRAY_WORDS = PLOTS * PLOT_LANES + 8
-STRIP_WORDS = 8 * ARRAY_WORDS
+STRIP_WORDS = ARRAYS * ARRAY_WORDS
 FIELD_WORDS = PLOTS * STRIP_WORDS
 OCCUPIED_SHIFT = 9
 
-_ROWS, _KEPT_ROWS = ir.VectorType(I64, 8), ir.VectorType(I64, PLOT_LANES)
+_ROWS, _KEPT_ROWS = ir.VectorType(_WORD, 8), ir.VectorType(_WORD, PLOT_LANES)
 _COLUMNS, _EDGE = (1 << PLOT) - 1 << MARGIN, (1 << MARGIN) - 1
 _KEPT = _ROWS([0, *[_COLUMNS] * PLOT_LANES, 0])
 _UNION, _UNION_OF_CHANGES = 0xFE, 0xF6  # a | b | c, and a | b ^ c
@@ -41,8 +47,9 @@ def pass_length(transition: Transition) -> int:
 
 def _gather(emitter: Emitter, source: Value, register: int) -> tuple[Value, Value]:
     """The window's rows, and the part of them that is in the plot's own strip."""
-    start, builder = 8 * (register * ARRAY_WORDS - 1), emitter.builder
-    west, own, east = (emitter.load(_ROWS, source, start + 8 * STRIP_WORDS * n) for n in (-1, 0, 1))
+    start, builder = WORD_BYTES * (register * ARRAY_WORDS - 1), emitter.builder
+    strip = WORD_BYTES * STRIP_WORDS
+    west, own, east = (emitter.load(_ROWS, source, start + strip * n) for n in (-1, 0, 1))
     shift = emitter.splat(_ROWS, PLOT)
     return emitter.gate(_UNION, builder.lshr(west, shift), own, builder.shl(east, shift)), own
 
@@ -61,7 +68,7 @@ def _report(emitter: Emitter, changes: Value, cells: Value) -> Value:
         lanes = _lanes_with(emitter, changes, columns)
         for down, wanted in enumerate((1, (1 << PLOT_LANES) - 1, 1 << PLOT_LANES - 1)):
             is_set = builder.icmp_unsigned("!=", builder.and_(lanes, I64(wanted)), I64(0))
-            bit = builder.shl(builder.zext(is_set, I64), I64(3 * down + across))
+            bit = builder.shl(builder.zext(is_set, I64), I64(3 * across + down))
             report = builder.or_(report, bit)
     return report
 
@@ -73,16 +80,16 @@ def _kept(emitter: Emitter, rows: Value) -> Value:
 def write(target: Target, transition: Transition, watches: bool) -> str:
     emitter = Emitter(target, 3)
     (source, result, varied), builder = emitter.arguments, emitter.builder
-    gathered = [_gather(emitter, source, register) for register in range(8)]
+    gathered = [_gather(emitter, source, register) for register in range(ARRAYS)]
     window: Registers = {(0, register): rows for register, (rows, _) in enumerate(gathered)}
-    offsets = [8 * register * ARRAY_WORDS for register in range(8)]
+    offsets = [WORD_BYTES * register * ARRAY_WORDS for register in range(ARRAYS)]
     if watches:
         # The second plane is no part of the rule's: it collects the changes.
-        both = window | {(1, register): _ROWS(None) for register in range(8)}
+        both = window | {(1, register): _ROWS(None) for register in range(ARRAYS)}
         with emitter.repeat(I64(pass_length(transition)), both) as turn:
             window = {key: both[key] for key in window}
             step_window(emitter, transition, window, turn, I64(1))
-            for register in range(8):
+            for register in range(ARRAYS):
                 before, after = both[0, register], window[0, register]
                 both[1, register] = emitter.gate(
                     _UNION_OF_CHANGES, both[1, register], before, after

@@ -128,7 +128,7 @@ def step_window(
     """
     builder, kind = emitter.builder, window[0, 0].type
     height = len(window) // wiring.planes * kind.count
-    lanes = emitter.target.vector_bits // kind.element.width
+    lanes = min(emitter.target.vector_bits // kind.element.width, kind.count)
     is_narrow = lanes < kind.count
     most_gates = _MOST_UNROLLED_NARROW_GATES if is_narrow else _MOST_UNROLLED_GATES
     run = _run_in_registers if wiring.cost <= most_gates else _run_in_memory

@@ -8,6 +8,7 @@ later the cells that vary. A plot's number is PLOTS * column + row.
 
 from lifeloom.kernels.plot import (
     ARRAY_WORDS,
+    ARRAYS,
     FIELD_WORDS,
     MARGIN,
     PLOT,
@@ -15,8 +16,9 @@ from lifeloom.kernels.plot import (
     PLOTS,
     STRIP_WORDS,
 )
-from lifeloom.native.jit import Array, helper, wide
+from lifeloom.native.jit import Array, helper
 
+PLOTS_SHIFT, _ARRAYS_SHIFT = PLOTS.bit_length() - 1, ARRAYS.bit_length() - 1
 SPARE = 2 * FIELD_WORDS
 FIELD_CELLS = PLOTS * PLOT  # across
 
@@ -24,12 +26,14 @@ FIELD_CELLS = PLOTS * PLOT  # across
 QUEUES, SEEN, QUEUED_FOR, IS_SEEN, OCCUPIED, PLOT_ROWS = 0, 2, 3, 4, 5, 6
 PLOT_SLOTS = PLOTS * PLOTS + 16
 
-PRESENT, PASS, QUEUED, SEEN_COUNT, SHIPS, SHIP_EVENTS, PERIOD, LAST_ACTIVE, STATE_WORDS = range(9)
+PRESENT, PASS, QUEUED, SEEN_COUNT, SHIPS, SHIP_EVENTS, PERIOD, LAST_ACTIVE = range(8)
+WOKEN = 8  # during a pass: for each column of plots, a bit for each that the next must visit
+STATE_WORDS = WOKEN + PLOTS
 
 
 @helper
 def plot_start(plot: int) -> int:
-    return (plot >> 5) * STRIP_WORDS + (plot & PLOTS - 1) * PLOT_LANES
+    return (plot >> PLOTS_SHIFT) * STRIP_WORDS + (plot & PLOTS - 1) * PLOT_LANES
 
 
 @helper
@@ -45,7 +49,7 @@ def plot_of(x: int, y: int) -> int:
 
 @helper
 def row_word(strip: int, y: int) -> int:
-    return strip * STRIP_WORDS + (y & 7) * ARRAY_WORDS + (y >> 3)
+    return strip * STRIP_WORDS + (y & ARRAYS - 1) * ARRAY_WORDS + (y >> _ARRAYS_SHIFT)
 
 
 @helper
@@ -55,19 +59,20 @@ def column_bit(strip: int, x: int) -> int:
 
 @helper
 def is_at_rim(plot: int) -> bool:
-    return ((plot >> 5) - 1 & PLOTS - 1 >= PLOTS - 2) | (plot - 1 & PLOTS - 1 >= PLOTS - 2)
+    column, row = (plot >> PLOTS_SHIFT) - 1 & PLOTS - 1, plot - 1 & PLOTS - 1
+    return max(column, row) >= PLOTS - 2
 
 
 @helper
 def clear_plot(fields: Array, start: int) -> None:
-    for array in range(8):
+    for array in range(ARRAYS):
         for lane in range(PLOT_LANES):
             fields[start + array * ARRAY_WORDS + lane] = 0
 
 
 @helper
 def put_row(fields: Array, field: int, x: int, y: int, cells: int) -> None:
-    """Add up to 32 cells, from (x, y) rightwards."""
+    """Add up to 16 cells, from (x, y) rightwards."""
     strip = strip_of(x)
     word, offset = field + row_word(strip, y), x - strip * PLOT
     fields[word] |= (cells << offset & (1 << PLOT) - 1) << MARGIN
@@ -75,16 +80,11 @@ def put_row(fields: Array, field: int, x: int, y: int, cells: int) -> None:
 
 
 @helper
-def wake(plots: Array, queue: Array, count: int, number: int, plot: int, around: int) -> int:
-    """Queue for a pass those of the 3x3 plots that have a bit in `around`; returns the new count.
-
-    It has no branches, since none could be foreseen.
-    """
-    queued_for = plots[QUEUED_FOR]
+def wake(plots: Array, state: Array, plot: int) -> None:
+    """Queue the 3x3 plots around one for the coming pass."""
     for place in range(9):
-        other = plot + (place % 3 - 1) * PLOTS + place // 3 - 1
-        was = wide(queued_for[other])
-        now = max(was, number & -(around >> place & 1))
-        queue[count], queued_for[other] = other, now
-        count += now != was
-    return count
+        other = plot + (place // 3 - 1) * PLOTS + place % 3 - 1
+        if plots[QUEUED_FOR, other] != state[PASS]:
+            plots[QUEUES + (state[PASS] & 1), state[QUEUED]] = other
+            plots[QUEUED_FOR, other] = state[PASS]
+            state[QUEUED] += 1

@@ -5,7 +5,17 @@ a pass costs nothing, and when no plot is left the soup has settled. Longer peri
 comparing the field with a snapshot, taken at each power of two (Brent's method).
 """
 
-from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, OCCUPIED_SHIFT, PLOT, PLOT_LANES, PLOTS
+from lifeloom.kernels.plot import (
+    ARRAY_WORDS,
+    ARRAYS,
+    FIELD_WORDS,
+    MARGIN,
+    OCCUPIED_SHIFT,
+    PLOT,
+    PLOT_LANES,
+    PLOTS,
+    WORD_BYTES,
+)
 from lifeloom.native.instructions import address, call, popcount, trailing_zeros
 from lifeloom.native.jit import Array, helper, part, wide
 from lifeloom.searching.field import (
@@ -14,6 +24,7 @@ from lifeloom.searching.field import (
     OCCUPIED,
     PASS,
     PERIOD,
+    PLOTS_SHIFT,
     PRESENT,
     QUEUED,
     QUEUED_FOR,
@@ -23,6 +34,7 @@ from lifeloom.searching.field import (
     SHIP_EVENTS,
     SPARE,
     STATE_WORDS,
+    WOKEN,
     clear_plot,
     is_at_rim,
     plot_start,
@@ -33,13 +45,14 @@ from lifeloom.searching.ships import fly, have_all_left, take_convoy
 
 SETTLED, TOO_WIDE, EXPLODED = range(3)
 
-FIRST_SNAPSHOT, MOST_PASSES = 256, 1 << 14
-_MOST_VISITS = 1 << 19
-_EXPLOSIVE_PLOTS = 300  # that have been used
-_LOOK_MASK, _THOROUGH_LOOK_MASK = 3, 63  # passes between looks for ships, less one
+_FINENESS = 8 // MARGIN  # so that the limits are the same in cells and generations
+FIRST_SNAPSHOT, MOST_PASSES = 256 * _FINENESS, (1 << 14) * _FINENESS
+_MOST_VISITS = (1 << 19) * _FINENESS**2
+_EXPLOSIVE_PLOTS = 300 * _FINENESS**2  # that have been used
+# The passes between looks for ships, less one.
+_LOOK_MASK, _THOROUGH_LOOK_MASK = 4 * _FINENESS - 1, 64 * _FINENESS - 1
 _SIGNATURE_SLACK = 4  # passes, since a signature does not show every change
 _CENTRE = PLOTS // 2
-_OWN = 1 << 4  # in a report
 
 
 @part
@@ -53,9 +66,10 @@ def _plant(fields: Array, plots: Array, state: Array, rows: Array, width: int) -
         state[word] = 0
     left, top = _CENTRE * PLOT + (PLOT - width >> 1), _CENTRE * PLOT + (PLOT - rows.size >> 1)
     for dy in range(rows.size):
-        put_row(fields, 0, left, top + dy, wide(rows[dy]))
+        for dx in 0, 16:
+            put_row(fields, 0, left + dx, top + dy, wide(rows[dy]) >> dx & 0xFFFF)
     state[PASS] = 1
-    state[QUEUED] = wake(plots, plots[QUEUES + 1], 0, 1, _CENTRE * PLOTS + _CENTRE, _OWN)
+    wake(plots, state, _CENTRE * PLOTS + _CENTRE)
 
 
 @helper
@@ -77,14 +91,25 @@ def _make_pass(fields: Array, plots: Array, state: Array, kernel: int) -> int:
     number, present, occupied = state[PASS], state[PRESENT], plots[OCCUPIED]
     queue, following = plots[QUEUES + (number & 1)], plots[QUEUES + (~number & 1)]
     source, result = address(fields, present), address(fields, FIELD_WORDS - present)
-    count = signature = 0
+    count = signature = columns = 0
     for index in range(state[QUEUED]):
         plot = wide(queue[index])
-        offset = 8 * plot_start(plot)
+        offset = WORD_BYTES * plot_start(plot)
         report = call(kernel, (source + offset, result + offset, 0))
         occupied[plot] = report >> OCCUPIED_SHIFT
         signature += report * (plot * plot + 1)
-        count = wake(plots, following, count, number + 1, plot, report)
+        left, top = (plot >> PLOTS_SHIFT) - 1, (plot & PLOTS - 1) - 1
+        for across in range(3):
+            rows = report >> 3 * across & 7
+            state[WOKEN + left + across] |= rows << top
+            columns |= wide(rows != 0) << left + across
+    while columns:
+        column, columns = trailing_zeros(columns), columns & columns - 1
+        rows, state[WOKEN + column] = state[WOKEN + column], 0
+        while rows:
+            plot, rows = column * PLOTS + trailing_zeros(rows), rows & rows - 1
+            following[count], plots[QUEUED_FOR, plot] = plot, number + 1
+            count += 1
     state[PASS], state[PRESENT], state[QUEUED] = number + 1, FIELD_WORDS - present, count
     return signature
 
@@ -93,7 +118,7 @@ def _make_pass(fields: Array, plots: Array, state: Array, kernel: int) -> int:
 def _may_have_moved(fields: Array, start: int) -> bool:
     """Whether a plot has other cells than a pass ago, but as many."""
     gain = changes = 0
-    for array in range(8):
+    for array in range(ARRAYS):
         for lane in range(PLOT_LANES):
             word = start + array * ARRAY_WORDS + lane
             first, second = fields[word], fields[FIELD_WORDS + word]
@@ -118,7 +143,7 @@ def _against_snapshot(fields: Array, plots: Array, state: Array, replaces: bool)
     """Whether the field is as the snapshot was."""
     differences = 0
     for plot in plots[SEEN, : state[SEEN_COUNT]]:
-        for array in range(8):
+        for array in range(ARRAYS):
             for lane in range(PLOT_LANES):
                 word = plot_start(wide(plot)) + array * ARRAY_WORDS + lane
                 differences |= fields[SPARE + word] ^ fields[state[PRESENT] + word]

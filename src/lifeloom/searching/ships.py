@@ -9,17 +9,16 @@ A ship is a row of `ships`: its box, its move in a pass, its size, and its cells
 from the box's corner. The last row is for the convoy that is being looked at.
 """
 
-from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, MARGIN, PLOT, PLOT_LANES, PLOTS
+from lifeloom.kernels.plot import ARRAY_WORDS, ARRAYS, FIELD_WORDS, MARGIN, PLOT, PLOT_LANES, PLOTS
 from lifeloom.native.instructions import popcount, trailing_zeros
 from lifeloom.native.jit import Array, helper, part, wide
 from lifeloom.searching.field import (
     FIELD_CELLS,
     OCCUPIED,
     PASS,
+    PLOTS_SHIFT,
     PRESENT,
-    QUEUED,
     QUEUED_FOR,
-    QUEUES,
     SEEN,
     SEEN_COUNT,
     SHIP_EVENTS,
@@ -39,7 +38,7 @@ SHIP_WORDS = CELLS + MOST_CELLS
 
 _CLEARANCE = 2 * MARGIN  # beyond which two things cannot meet within a pass
 _PROOF_MARGIN = 3 * MARGIN  # within which all that could have affected a convoy lay
-_ALL_AROUND, _ALL_LANES = (1 << 9) - 1, (1 << PLOT_LANES) - 1
+_ALL_LANES = (1 << PLOT_LANES) - 1
 
 
 @helper
@@ -52,10 +51,10 @@ def _plots_near(low: int, length: int, margin: int) -> tuple[int, int]:
 @helper
 def _list_plot(fields: Array, field: int, plot: int, lanes: int, convoy: Array) -> bool:
     """Add a plot's cells, as x + (y << 16) on the field. False if they are too many."""
-    strip, size = plot >> 5, convoy[SIZE]
+    strip, size = plot >> PLOTS_SHIFT, convoy[SIZE]
     while lanes:
-        top, lanes = (plot & PLOTS - 1) * PLOT + 8 * trailing_zeros(lanes), lanes & lanes - 1
-        for y in range(top, top + 8):
+        top, lanes = (plot & PLOTS - 1) * PLOT + ARRAYS * trailing_zeros(lanes), lanes & lanes - 1
+        for y in range(top, top + ARRAYS):
             cells = fields[field + row_word(strip, y)]
             if size + popcount(cells) > MOST_CELLS:
                 return False
@@ -80,8 +79,8 @@ def _frame(ship: Array) -> None:
 @helper
 def _gather(fields: Array, plots: Array, state: Array, convoy: Array, plot: int) -> bool:
     """List a plot's cells and all that are near them. False if some are asleep, or too many."""
-    occupied = plots[OCCUPIED]
-    left, right, top, bottom = plot >> 5, (plot >> 5) + 1, plot & PLOTS - 1, (plot & PLOTS - 1) + 1
+    occupied, left, top = plots[OCCUPIED], plot >> PLOTS_SHIFT, plot & PLOTS - 1
+    right, bottom = left + 1, top + 1
     convoy[SIZE] = 0
     fits = _list_plot(fields, state[PRESENT], plot, wide(occupied[plot]), convoy)
     if not fits or convoy[SIZE] == 0:
@@ -116,7 +115,7 @@ def _has_only_moved(fields: Array, state: Array, convoy: Array, earlier: Array) 
             plot, lanes = column * PLOTS + row, 0
             for lane in range(PLOT_LANES):
                 cells = 0
-                for array in range(8):
+                for array in range(ARRAYS):
                     cells |= fields[past + plot_start(plot) + array * ARRAY_WORDS + lane]
                 lanes |= (cells != 0) << lane
             if not _list_plot(fields, past, plot, lanes, earlier):
@@ -212,12 +211,11 @@ def _has_company(plots: Array, ship: Array) -> bool:
 
 @part
 def _put_back(fields: Array, plots: Array, state: Array, ship: Array) -> None:
-    queue = plots[QUEUES + (state[PASS] & 1)]
     for cell in ship[CELLS : CELLS + ship[SIZE]]:
         x, y = ship[X] + (cell & 0xFFFF), ship[Y] + (cell >> 16)
         put_row(fields, state[PRESENT], x, y, 1)
         plots[OCCUPIED, plot_of(x, y)] = _ALL_LANES
-        state[QUEUED] = wake(plots, queue, state[QUEUED], state[PASS], plot_of(x, y), _ALL_AROUND)
+        wake(plots, state, plot_of(x, y))
 
 
 @helper
@@ -250,7 +248,7 @@ def have_all_left(plots: Array, state: Array, ships: Array) -> bool:
         for axis in range(2):
             first, last = PLOTS, 0
             for plot in plots[SEEN, : state[SEEN_COUNT]]:
-                place = wide(plot) >> 5 * (1 - axis) & PLOTS - 1
+                place = wide(plot) >> PLOTS_SHIFT * (1 - axis) & PLOTS - 1
                 first, last = min(first, place), max(last, place)
             at, move = ship[X + axis], ship[DX + axis]
             is_past |= move >= 0 and at >= (last + 1) * PLOT + _CLEARANCE

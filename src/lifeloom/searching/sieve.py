@@ -14,7 +14,7 @@ from lifeloom.analysis.islands import Surveyor
 from lifeloom.analysis.objects import Separator
 from lifeloom.cells import Bitmap, Cells
 from lifeloom.errors import LifeloomError
-from lifeloom.kernels.plot import FIELD_WORDS, MARGIN, pass_length, plot_kernel
+from lifeloom.kernels.plot import FIELD_WORDS, MARGIN, WORD_BYTES, pass_length, plot_kernel
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import zeros
 from lifeloom.rules import Rule, Transition
@@ -105,7 +105,7 @@ class Sieve:
         self.rule, transition = rule, rule.transition
         self._kernels = plot_kernel(transition, False), plot_kernel(transition, True)
         self._memory = (
-            zeros(3 * FIELD_WORDS, np.int64),
+            zeros(3 * FIELD_WORDS, f"i{WORD_BYTES}"),
             np.zeros((field.PLOT_ROWS, field.PLOT_SLOTS), np.int32),
             np.zeros(field.STATE_WORDS, np.int64),
             np.zeros((ships.MOST_SHIPS + 1, ships.SHIP_WORDS), np.int64),

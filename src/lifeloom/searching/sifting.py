@@ -6,7 +6,17 @@ that analysis found for it. A piece that is nothing by itself is looked up again
 near enough to affect it. At a shape that the table lacks, `sift` returns, so that Python can ask.
 """
 
-from lifeloom.kernels.plot import ARRAY_WORDS, FIELD_WORDS, PLOT, PLOT_LANES, PLOTS, STRIP_WORDS
+from lifeloom.kernels.plot import (
+    ARRAY_WORDS,
+    ARRAYS,
+    FIELD_WORDS,
+    MARGIN,
+    PLOT,
+    PLOT_LANES,
+    PLOTS,
+    STRIP_WORDS,
+    WORD_BYTES,
+)
 from lifeloom.native.instructions import address, call, shift_right, trailing_zeros
 from lifeloom.native.jit import Array, compiled, helper, part, wide
 from lifeloom.searching.field import (
@@ -15,6 +25,7 @@ from lifeloom.searching.field import (
     OCCUPIED,
     PASS,
     PERIOD,
+    PLOTS_SHIFT,
     PRESENT,
     QUEUED,
     QUEUED_FOR,
@@ -66,24 +77,25 @@ def _mark_what_varies(fields: Array, plots: Array, state: Array, watcher: int) -
         present = state[PRESENT]
         source, result = address(fields, present), address(fields, FIELD_WORDS - present)
         for plot in plots[SEEN, : state[SEEN_COUNT]]:
-            offset = 8 * plot_start(wide(plot))
+            offset = WORD_BYTES * plot_start(wide(plot))
             call(watcher, (source + offset, result + offset, address(fields, SPARE) + offset))
         state[PRESENT] = FIELD_WORDS - present
 
 
 @helper
 def _has_cells_in_margin(fields: Array, plots: Array, present: int, plot: int) -> bool:
-    """Perhaps: above and below, any cell in the nearest eight rows counts."""
+    """Perhaps: above and below, any cell in the nearest lane counts."""
     occupied, start = plots[OCCUPIED], present + plot_start(plot)
     for column in (-PLOTS, 0, PLOTS):
         if occupied[plot + column - 1] >> PLOT_LANES - 1 or occupied[plot + column + 1] & 1:
             return True
     found = 0
     if occupied[plot - PLOTS] or occupied[plot + PLOTS]:
-        for array in range(8):
+        for array in range(ARRAYS):
             for lane in range(PLOT_LANES):
                 word = start + array * ARRAY_WORDS + lane
-                found |= fields[word - STRIP_WORDS] >> PLOT | fields[word + STRIP_WORDS] & 0xFFFF
+                west, east = fields[word - STRIP_WORDS], fields[word + STRIP_WORDS]
+                found |= west >> PLOT | east & (1 << 2 * MARGIN) - 1
     return found != 0
 
 
@@ -92,7 +104,7 @@ def _lay_out_envelope(fields: Array, plots: Array, state: Array) -> None:
     """In the field that is not the present. Taking a shape from there clears its cells."""
     present = state[PRESENT]
     for plot in plots[SEEN, : state[SEEN_COUNT]]:
-        for array in range(8):
+        for array in range(ARRAYS):
             for lane in range(PLOT_LANES):
                 word = plot_start(wide(plot)) + array * ARRAY_WORDS + lane
                 fields[FIELD_WORDS - present + word] = fields[present + word] | fields[SPARE + word]
@@ -168,8 +180,8 @@ def _list_pieces(
     """Add each piece that is left as (meaning, x, y). Returns the count, or UNKNOWN."""
     envelope = FIELD_WORDS - state[PRESENT]
     for plot in plots[SEEN, : state[SEEN_COUNT]]:
-        strip, top = wide(plot) >> 5, (wide(plot) & PLOTS - 1) * PLOT
-        for array in range(8):
+        strip, top = wide(plot) >> PLOTS_SHIFT, (wide(plot) & PLOTS - 1) * PLOT
+        for array in range(ARRAYS):
             start, any_cells = envelope + row_word(strip, top + array), 0
             for lane in range(PLOT_LANES):
                 any_cells |= fields[start + lane]
@@ -177,7 +189,7 @@ def _list_pieces(
                 while fields[start + lane] and count < MOST_SHAPES:
                     x, y = (
                         trailing_zeros(fields[start + lane]) - column_bit(strip, 0),
-                        top + 8 * lane + array,
+                        top + ARRAYS * lane + array,
                     )
                     size = _take_shape(fields, state[PRESENT], cells, x, y, reach)
                     meaning = _look_up(table, question, cells, size, PIECE) if size else NOTHING
