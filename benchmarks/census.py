@@ -44,7 +44,7 @@ def time_tasks():
     """The CPU that the scheduler and the client spend on a task with a usual ledger."""
     search = Search("bench_", lifeloom.Rule(), "C1")
     ledger = sieve.take(search, range(20_000))
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=1, **options) as cluster, Client(cluster) as client:
         stored, total = client.scatter([ledger])[0], Ledger()
         client.submit(echo, search, stored).result()

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Race lifeloom against the fastest peers on the same work, checking every answer.
 
-    python benchmarks/race.py [--only TEXT] [--repeat 3] [--threads 1]
+    python benchmarks/race.py [--only TEXT] [--repeat 3]
 
 Needs Debian's golly package, gcc and g++. The first run installs python-lifelib and builds the
 peers in a cache folder (about a minute). Each figure is the best of --repeat fresh processes and
@@ -158,8 +158,8 @@ def read_workloads(path: Path) -> list[Workload]:
     return workloads
 
 
-def race(work: Workload, repeat: int, threads: int) -> float | None:
-    """Print one workload's line and return its ratio, or None for a failure or a wrong answer."""
+def race(work: Workload, repeat: int) -> list[float] | None:
+    """Print a workload's line. Returns the ratios on every core and on one, or None if it failed."""
     results = {name: min(PEERS[name](work) for _ in range(repeat)) for name in work.peers}
     best_seconds, expected = min(results.values())
     times = "  ".join(f"{name} {seconds:.3f}" for name, (seconds, _) in results.items())
@@ -169,15 +169,16 @@ def race(work: Workload, repeat: int, threads: int) -> float | None:
         print(f"{line}  PEERS DISAGREE {results}", flush=True)
         return None
     try:
-        seconds, population = min(lifeloom(work, threads) for _ in range(repeat))
+        ours = [[lifeloom(work, threads) for _ in range(repeat)] for threads in (0, 1)]
     except (RuntimeError, subprocess.TimeoutExpired) as error:
         print(f"{line}  FAILED: {str(error)[-120:]}", flush=True)
         return None
-    if population != expected:
-        print(f"{line}  WRONG: population {population}, not {expected}", flush=True)
+    if wrong := {population for tries in ours for _, population in tries} - {expected}:
+        print(f"{line}  WRONG: population {wrong}, not {expected}", flush=True)
         return None
-    print(f"{line}  lifeloom {seconds:.3f}  {best_seconds / seconds:.2f}x", flush=True)
-    return best_seconds / seconds
+    ratio, alone = ratios = [best_seconds / min(tries)[0] for tries in ours]
+    print(f"{line}  lifeloom {min(ours[0])[0]:.3f}  {ratio:.2f}x, alone {alone:.2f}x", flush=True)
+    return ratios
 
 
 def main() -> int:
@@ -185,7 +186,6 @@ def main() -> int:
     parser.add_argument("--workloads", type=Path, default=HERE / "workloads.tsv")
     parser.add_argument("--only", default="", help="a kind, or part of a source's name")
     parser.add_argument("--repeat", type=int, default=1)
-    parser.add_argument("--threads", type=int, default=0, help="for lifeloom; default: all cores")
     parser.add_argument("--goal", type=float, default=0, help="least geometric mean of each kind")
     parser.add_argument("--floor", type=float, default=0, help="least ratio of any workload")
     options = parser.parse_args()
@@ -195,7 +195,7 @@ def main() -> int:
     ratios = defaultdict(list)
     for work in read_workloads(options.workloads):
         if options.only == work.kind or options.only in work.source:
-            ratios[work.kind].append(race(work, options.repeat, options.threads))
+            ratios[work.kind].append(race(work, options.repeat))
 
     met, summary = bool(ratios), []
     for kind, values in ratios.items():
@@ -203,9 +203,12 @@ def main() -> int:
             met = False
             summary.append(f"{kind}: {values.count(None)} of {len(values)} failed")
         else:
-            mean, worst = statistics.geometric_mean(values), min(values)
+            (mean, worst), alone = (
+                (statistics.geometric_mean(each), min(each)) for each in zip(*values, strict=True)
+            )
             met = met and mean >= options.goal and worst >= options.floor
             summary.append(f"{kind}: {mean:.2f}x (worst {worst:.2f}x)")
+            summary[-1] += ", alone {:.2f}x ({:.2f}x)".format(*alone)
     print("; ".join(summary))
     return 0 if met else 1
 

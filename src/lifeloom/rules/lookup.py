@@ -25,12 +25,14 @@ class Lookup(TwoState):
         return self.outcomes[state, *around]
 
     def step(self, circuit: Circuit, alive: Neighbours) -> Signal:
-        # Edges before corners, so that the last gates read cells that are alike.
-        places = sorted(range(len(self.neighbours)), key=lambda n: all(self.neighbours[n]))
-        inputs = [alive(0, 0), *(alive(*self.neighbours[place]) for place in places)]
-        back = [1 + places.index(place) for place in range(len(places))]
+        # Corners, the cell and then edges: of the orders tried, this gave the fewest gates.
+        case = (0, 0), *self.neighbours
+        order = sorted(case, key=lambda offset: (not all(offset), any(offset)))
+        back = [order.index(offset) for offset in case]
         return synthesise(
-            circuit, inputs, lambda *bits: bool(self.outcomes[bits[0], *(bits[n] for n in back)])
+            circuit,
+            [alive(*offset) for offset in order],
+            lambda *bits: bool(self.outcomes[tuple(bits[n] for n in back)]),
         )
 
 
