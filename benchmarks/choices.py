@@ -40,7 +40,7 @@ if __name__ == "__main__":
         if work.kind in RIVALS and ":T" not in work.source:
             is_long = work.generations > TOO_LONG_FOR_TILES or "Loops" in work.source
             engines = ["auto", *(["hashlife"] if is_long else RIVALS[work.kind])]
-            tries = [[seconds(work, engine) for engine in engines] for _ in range(2)]
+            tries = [[seconds(work, engine) for engine in engines] for _ in range(3)]
             auto, *others = map(min, zip(*tries, strict=True))
             line = f"{work.file.name[:40]:41}auto takes {auto / min(others):.2f} of the best"
             if work.kind == "deep":

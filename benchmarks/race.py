@@ -159,7 +159,7 @@ def read_workloads(path: Path) -> list[Workload]:
 
 
 def race(work: Workload, repeat: int) -> list[float] | None:
-    """Print a workload's line. Returns the ratios on every core and on one, or None if it failed."""
+    """Print a workload's line. Returns the ratios on all cores and on one, or None for a fault."""
     results = {name: min(PEERS[name](work) for _ in range(repeat)) for name in work.peers}
     best_seconds, expected = min(results.values())
     times = "  ".join(f"{name} {seconds:.3f}" for name, (seconds, _) in results.items())

@@ -1,6 +1,7 @@
 """The `lifeloom` command. Commands import the library when they run, so that --help is quick."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -68,6 +69,8 @@ def main() -> None:
     sys.set_int_max_str_digits(0)  # results are exact, however long
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, its threads would spin at start-up
     gc.set_threshold(200_000)  # or importing Numba sets off hundreds of collections
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot spell every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     messages = logging.getLogger("lifeloom")
     messages.addHandler(logging.StreamHandler())
     messages.setLevel(logging.INFO)

@@ -31,7 +31,8 @@ _EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
 _CLEAR_LEAD = 100  # with HashLife this many times ahead, tiles are not worth measuring
-_SOUP_CELLS_A_LEAF = 200
+# Dense cells seldom repeat until they have burnt down, so they start on tiles, and may end there.
+_SOUP_CELLS_A_LEAF, _SHORT_SOUP = 200, 0.02
 _LONGEST_PAUSE = 2e-3
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
@@ -54,7 +55,7 @@ class Auto(Engine):
     def load(self, cells: Cells) -> None:
         self._cells = cells
         self._engine: Tiles | HashLife | None = None
-        self._leaves = 0
+        self._leaves, self._is_soup = 0, False
         self._patience = _SECONDS_TO_COMPILE_A_GATE * self.rule.transition.cost
         self._tiles_rate = 0.0  # seconds a generation
 
@@ -85,9 +86,10 @@ class Auto(Engine):
             footing_for(self.rule.transition)
             tile_kernels(self.rule.transition)
             self._leaves = self.snapshot().leaf_count + 1
+            self._is_soup = self.snapshot().population > _SOUP_CELLS_A_LEAF * self._leaves
             self._tiles_rate = self._guessed_rate(self._leaves + _TILES_TO_COME)
         is_tree = not isinstance(self._engine, Tiles) and isinstance(self.snapshot(), Tree)
-        wants_hashlife, loss = is_tree or (self._is_worth_a_trial() and not self._is_soup()), 0.0
+        wants_hashlife, loss = is_tree or (self._is_worth_a_trial() and not self._is_soup), 0.0
         try:
             while self.generation < self._target:
                 if wants_hashlife:
@@ -124,11 +126,9 @@ class Auto(Engine):
         return max(_TRIAL_SHARE * left, min(_EARLY_SHARE * left, _EARLY_SECONDS))
 
     def _is_worth_a_trial(self) -> bool:
+        if self._is_soup and self._tiles_seconds(self._target - self.generation) < _SHORT_SOUP:
+            return False
         return self._allowance() > 2 * self._switch_seconds()
-
-    def _is_soup(self) -> bool:
-        """Dense cells seldom repeat, and their first generations are their dearest."""
-        return self.snapshot().population > _SOUP_CELLS_A_LEAF * self._leaves
 
     def _timed(self, tiles: Tiles, generations: int) -> Work[None]:
         """Run tiles, keeping their rate up to date."""

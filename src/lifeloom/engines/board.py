@@ -13,6 +13,7 @@ from lifeloom.cells.forest import Work, chunks, complete
 from lifeloom.engines import board_pass
 from lifeloom.engines.base import Engine
 from lifeloom.engines.sheets import Sheets
+from lifeloom.kernels.target import host
 from lifeloom.native.jit import Array
 from lifeloom.rules import Grid, Transition, Wiring
 
@@ -68,6 +69,7 @@ class Board(Engine):
         wiring, grid, threads = self.rule.transition, self.rule.grid, self.budget.threads
         step, weight = (board_pass.advance, 1) if grid.is_plain else (_twisted, 8 * threads)
         allowance = _INTERACTIVE_WORK if self.budget.is_interactive else _WORK_A_YIELD
+        allowance = int(allowance / host().slowness)
         while generations:
             board, count = self._board(generations if wiring.has_circuit else 1)
             if wiring.has_circuit:

@@ -33,7 +33,7 @@ from lifeloom.kernels.tile import (
     RIM,
     WIDTH,
 )
-from lifeloom.native.instructions import address, call, copy
+from lifeloom.native.instructions import address, call, copy, fence
 from lifeloom.native.jit import Array, compiled, helper, wide
 from lifeloom.native.team import lock, meet, team_size, unlock
 
@@ -58,6 +58,7 @@ def _row_word(y: int) -> int:
 def _link(links: Array, places: Array, table: Array, tile: int) -> None:
     for link in range(LINKS):
         links[tile * LINKS + link] = 0
+    fence()  # other threads can reach the tile as soon as it is linked
     for link in range(8):
         if link % 4 != QUEUED:
             toward = 1 - 2 * (link // 4)

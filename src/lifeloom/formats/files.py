@@ -15,6 +15,7 @@ from lifeloom import limits
 from lifeloom.errors import LifeloomError
 
 _READ_BYTES = 1 << 20
+_TRUSTED_BYTES = 256 << 20  # larger gzip data is measured before it is kept, in case it is a bomb
 
 
 @contextlib.contextmanager
@@ -40,8 +41,17 @@ def read_limited(stream: IO[bytes] | gzip.GzipFile, expected_size: int = 0) -> b
 def unpack(data: bytes) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
+    stream = gzip.GzipFile(fileobj=io.BytesIO(data))
     try:
-        return read_limited(gzip.GzipFile(fileobj=io.BytesIO(data)))
+        chunks, size = [], 0
+        while size <= limits.FILE_BYTES and (chunk := stream.read(_READ_BYTES)):
+            size += len(chunk)
+            chunks += [chunk] * (size <= _TRUSTED_BYTES)
+        if size <= min(_TRUSTED_BYTES, limits.FILE_BYTES):
+            return b"".join(chunks)
+        chunks.clear()
+        stream.rewind()
+        return read_limited(stream, size)
     except (OSError, EOFError, zlib.error) as error:
         raise LifeloomError(f"the gzip data is damaged or cut off ({error})") from None
 

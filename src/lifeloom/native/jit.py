@@ -13,7 +13,9 @@ import contextlib
 import functools
 import logging
 import operator
+import pickle
 import time
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -22,7 +24,7 @@ import numba
 import numpy as np
 from numba import types
 from numba.core import event, ir
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonRewrites
@@ -87,12 +89,30 @@ def _announce(message: str) -> None:
     logging.getLogger("lifeloom").info(message)
 
 
+class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
+    """Each piece of code says what it is for, under a checksum.
+
+    Numba writes its index and the code apart, so two first runs at once, or one that is killed, can
+    leave the index naming other code. And damaged machine code would load, and run.
+    """
+
+    def save(self, key: object, data: object) -> None:
+        super().save(key, zlib.compress(self._dump((key, self._source_stamp, data)), 0))
+
+    def load(self, key: object) -> object:
+        if (stored := super().load(key)) is None:
+            return None
+        *purpose, data = pickle.loads(zlib.decompress(stored))
+        return data if purpose == [key, self._source_stamp] else None
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's disk cache, also made stale by changes to the helpers that a function inlines."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = (self._cache_file._source_stamp, _shared_sources())
+        stamp = self._impl.locator.get_source_stamp(), _shared_sources()
+        self._cache_file = _CheckedFile(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: object, context: object) -> object:
         # The base class first sets up the whole compiler, which doubles the time of a small run.
