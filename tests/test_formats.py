@@ -239,6 +239,12 @@ def test_bad_text(text, message):
         parse(text)
 
 
+@pytest.mark.parametrize("blank", ["\x1d", "\u2003", "\u3000 "])
+@pytest.mark.parametrize("text", ["#Life 1.05\n#P 0 0\n***\n{}\n", "#Life 1.06\n0 0\n{}\n1 0\n2 0"])
+def test_a_line_of_unusual_blanks_is_blank(text, blank):
+    assert parse(text.format(blank)) == parse("3o!")
+
+
 def test_a_gzip_bomb(monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 1000)
     with pytest.raises(LifeloomError, match="limit"):

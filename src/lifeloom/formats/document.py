@@ -103,7 +103,8 @@ class Source:
             prefix, start
         ):
             text, position = self.line(start)
-            yield start, text, position
+            if text:  # Unicode has more blanks than bytes do
+                yield start, text, position
 
     def error(self, position: int, message: object) -> LifeloomError:
         count = self.data.count

@@ -93,6 +93,8 @@ class Grid:
 def parse(text: str) -> Grid:
     match = _SPELLING.fullmatch(text.upper())
     if not match:
+        if re.search(r"\d{19}", text):
+            raise LifeloomError("a bounded grid's side is past the limit of 18 digits")
         raise LifeloomError(f"{quote(text)} is not a bounded grid such as T64,64 or P100,50")
     kind, width = match["kind"], int(match["width"])
     height = int(match["height"] or width)
