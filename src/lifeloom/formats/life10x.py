@@ -65,9 +65,9 @@ def read(source: Source) -> Document:
                     (left + x, y) for x, symbol in enumerate("".join(text.split())) if symbol != "."
                 ]
                 y += 1
-            elif text[0] in ".*":
+            elif text.startswith((".", "*")):
                 raise LifeloomError("a row may hold only . and *")
-            else:
+            elif text:
                 cells.append(_pair(text))
     labels = labelled.Labels(source, comments)
     points = np.concatenate([*arrays, np.array(cells, object)] if cells else arrays)
