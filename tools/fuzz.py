@@ -27,9 +27,12 @@ HAS_COMPILED_CODE = [
 with atheris.instrument_imports(include=["lifeloom"], exclude=HAS_COMPILED_CODE):
     import fuzzing
 
+    from lifeloom import limits
+
 if __name__ == "__main__":
     name, *options = sys.argv[1:]
     logging.disable()
+    limits.FLAT_LEAVES = 1 << 12  # or nearly all the time goes on long runs that are quite legal
     (corpus := HOME / name).mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(fuzzing.TARGETS[name][1]):
         (corpus / f"seed-{number}").write_bytes(seed)
