@@ -17,7 +17,8 @@ def random(request):
 @pytest.fixture(autouse=True)
 def _no_outside_rules(monkeypatch, tmp_path_factory):
     monkeypatch.delenv("LIFELOOM_RULES", raising=False)
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data"))
+    for name in "XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA":
+        monkeypatch.setenv(name, str(tmp_path_factory.getbasetemp() / "data"))
 
 
 @pytest.fixture(scope="module")

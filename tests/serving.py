@@ -1,6 +1,7 @@
 """A real server, and a client that talks to it as the page does. The benchmarks use them too."""
 
 import contextlib
+import os
 import re
 import secrets
 import subprocess
@@ -14,6 +15,13 @@ from websockets.sync.client import connect
 from lifeloom.ui import wire
 
 PATIENCE = 120  # seconds; a first start compiles
+
+
+def with_data_in(folder):
+    """An environment in which drawings are kept there."""
+    return os.environ | dict.fromkeys(
+        ["XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(folder)
+    )
 
 
 class Server:

@@ -15,7 +15,7 @@ import pytest
 from browsing import Viewer, eventually
 from PIL import Image
 from samples import GLIDER, R_PENTOMINO
-from serving import Server
+from serving import Server, with_data_in
 
 import lifeloom
 from lifeloom import Pattern, parse
@@ -27,7 +27,7 @@ PANELS = "Patterns", "Rule", "Board", "Look", "Learn", "Share"
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    home = {**os.environ, "XDG_DATA_HOME": str(tmp_path_factory.mktemp("data"))}
+    home = with_data_in(tmp_path_factory.mktemp("data"))
     with Server("serve", env=home) as server:
         yield server
 
@@ -269,7 +269,7 @@ def test_sharing_a_link_an_iframe_and_a_picture(show, browser, tmp_path):
 
 
 def test_nothing_drawn_is_lost(show, browser, tmp_path):
-    home = {**os.environ, "XDG_DATA_HOME": str(tmp_path)}
+    home = with_data_in(tmp_path)
     with Server("--no-browser", env=home) as first:
         viewer = show(EMPTY, url=first.url)
         viewer.drag((0, 0), (2, 0))

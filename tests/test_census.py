@@ -178,7 +178,8 @@ def test_a_full_disk_loses_no_soup_and_counts_none_twice(tmp_path, monkeypatch):
     assert everything(census(900, output=tmp_path / "a.json")) == everything(census(900, "test"))
 
 
-@pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 130), (9, -9)])
 def test_the_same_command_resumes(tmp_path, ending, code):
     with run(
         "--soups", "1e9", "-o", path := tmp_path / "a.json", stderr=subprocess.DEVNULL

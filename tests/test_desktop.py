@@ -8,7 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 import numpy as np
@@ -260,7 +260,7 @@ def test_installing_leaves_other_settings_alone(text):
         entries = fields.pop("programs", "").split("\\n")
         return fields, [" ".join(entry.split()) for entry in entries if entry.strip()]
 
-    program = Path("/my apps/lifeloom-saver")
+    program = PurePosixPath("/my apps/lifeloom-saver")
     added, (fields, programs) = install.with_entry(text, program), parsed(text)
     assert parsed(added) == (fields, [*programs, f"\"Lifeloom\" '{program}' --root"])
     assert install.with_entry(added, program) == added
@@ -272,6 +272,7 @@ def test_uninstalling_keeps_the_selected_saver_selected():
     assert install.without_entry(text) == "selected: 1\nprograms: a \\n\\\n b \\n\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it would change the real settings")
 def test_the_dialog_for_xscreensaver_names_real_options(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     elements = ElementTree.fromstring(install.dialog_xml()).iter()

@@ -28,7 +28,7 @@ COMMANDS = [  # each with what it prints, if the page shows that
 ]
 # From the bottom up. A module may import from its own line, and from those above it here.
 LAYERS = [
-    "errors limits box",
+    "errors limits box work folders",
     "numerals",
     "native progress",
     "rules states",
@@ -72,7 +72,11 @@ def test_docstrings():
     names = [module.name for module in pkgutil.walk_packages(lifeloom.__path__, "lifeloom.")]
     modules = [
         lifeloom,
-        *(importlib.import_module(name) for name in names if "__main__" not in name),
+        *(
+            importlib.import_module(name)
+            for name in names
+            if not name.endswith(("__main__", ".warm"))
+        ),
     ]
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.failed for result in results) == 0

@@ -21,9 +21,9 @@ COLLECTION = sorted(
 )
 ALGORITHMS = ["QuickLife", "Generations", "Larger than Life", "RuleLoader"]
 
-# CI must not pass by skipping.
+# .ci/run must not pass by skipping.
 pytestmark = pytest.mark.skipif(
-    not (os.environ.get("CI") or (shutil.which("bgolly") and COLLECTION)),
+    not (os.environ.get("LIFELOOM_FULL_CHECK") or (shutil.which("bgolly") and COLLECTION)),
     reason="needs Debian's golly package",
 )
 

@@ -2,7 +2,6 @@
 
 import gzip
 import http.client
-import os
 import signal
 import socket
 import subprocess
@@ -12,7 +11,7 @@ import time
 import psutil
 import pytest
 from browsing import eventually
-from serving import PATIENCE, Client, Server
+from serving import PATIENCE, Client, Server, with_data_in
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from lifeloom.ui.web.universes import FULL, TAKEN_OVER, Universe
@@ -20,7 +19,7 @@ from lifeloom.ui.web.universes import FULL, TAKEN_OVER, Universe
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    return {**os.environ, "XDG_DATA_HOME": str(tmp_path_factory.mktemp("data"))}
+    return with_data_in(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(scope="module")
@@ -185,7 +184,8 @@ def test_a_second_page_takes_a_universe_over(local):
         assert closing.value.rcvd.code == TAKEN_OVER
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("ending", [signal.SIGINT, 9])
 def test_a_drawing_outlasts_its_server_and_is_its_owners_alone(home, ending):
     with Server("serve", "block", env=home) as server:
         cookie = {"Cookie": get(server).headers["set-cookie"].partition(";")[0]}
@@ -227,7 +227,7 @@ def test_a_port_in_use(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         command = [sys.executable, "-m", "lifeloom", "--port", str(taken.getsockname()[1])]
         done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
-    assert (done.returncode, "already in use" in done.stderr) == (2, True)
+    assert (done.returncode, "cannot listen on" in done.stderr) == (2, True)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a shell")

@@ -70,8 +70,8 @@ def adapted(cells: Cells, old: Rule, new: Rule) -> Cells:
     if new.states < old.states or planes != cells.planes:
         cells = algebra.repaint(cells, restate)
     if not _fits(cells, new.grid) and (box := cells.bounds):
-        dx, dy = -(box.width // 2) - box.x, -(box.height // 2) - box.y
-        cells = cells.moved(dx * bool(new.grid.width), dy * bool(new.grid.height))
+        x, y = box.middle
+        cells = cells.moved(-x * bool(new.grid.width), -y * bool(new.grid.height))
     return checked(cells, new)
 
 

@@ -4,6 +4,7 @@ Population only suggests when to try a proof, and with what period. A proof is a
 return exactly: the whole pattern's, those of islands that never meet, or those of a gun's core.
 """
 
+import bisect
 import dataclasses
 import itertools
 import math
@@ -68,11 +69,7 @@ class _Inquiry:
 
     def _first_time(self, holds: Callable[[int], bool], high: int) -> int:
         """When something began that holds at `high` and ever after."""
-        low = -1
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if holds(middle) else (middle, high)
-        return high
+        return bisect.bisect_left(range(high), True, key=holds)
 
     def _surveyor(self, time: int, longest: int = USUAL_PERIOD) -> Surveyor:
         return Surveyor(self.plane, self.first + time, longest)
@@ -274,7 +271,7 @@ class _Inquiry:
                     kind,
                     period=period,
                     displacement=(core.dx, core.dy),
-                    speed=identity.speed_of(core),
+                    speed=identity.speed_of(core.dx, core.dy, core.period),
                     rate=gain / period,
                     objects=tally(made),
                 )

@@ -106,10 +106,10 @@ def _direction(displacement: tuple[int, int] | None) -> str:
     )
 
 
-def speed_of(orbit: Orbit) -> str | None:
-    common = math.gcd(orbit.dx, orbit.dy, orbit.period)
-    less, more = sorted((abs(orbit.dx) // common, abs(orbit.dy) // common))
-    per = f"c/{orbit.period // common}".removesuffix("/1")
+def speed_of(dx: int, dy: int, period: int) -> str | None:
+    common = math.gcd(dx, dy, period)
+    less, more = sorted((abs(dx) // common, abs(dy) // common))
+    per = f"c/{period // common}".removesuffix("/1")
     if 0 < less < more:
         return f"({more},{less}){per}"
     return (
@@ -152,7 +152,7 @@ def of_orbit(orbit: Orbit, transition: Transition, parts: tuple[Tally, ...]) -> 
         period=orbit.period,
         mod=_mod(orbit, transition),
         displacement=(orbit.dx, orbit.dy),
-        speed=speed_of(orbit),
+        speed=speed_of(orbit.dx, orbit.dy, orbit.period),
         heat=heat,
         volatility=volatility,
         rotor=rotor,

@@ -46,10 +46,7 @@ def _build(key: list[int], x: int, y: int, level: int, split: Split, paint: Pain
         links.append(link)
     bits = paint(keys)
     forest = Forest(bits.shape[1], bits.size // 8 + sum(map(len, links)) // 4)
-    ids = forest.add_leaves(bits)
-    for link in reversed(links):
-        ids = forest.add_nodes(ids[link].reshape(-1, 4))
-    return Tree.planted(forest, ids[0], level, x, y)
+    return Tree.regrown(forest, forest.add_leaves(bits), links, level).moved(x, y)
 
 
 def _keys(*columns: Array) -> Array:

@@ -49,7 +49,7 @@ def pack(states: Array, planes: int) -> Array:
     """States shaped (..., width) -> words shaped (planes, ..., words)."""
     width = states.shape[-1]
     if planes == 1 and width % 64 == 0:
-        return np.packbits(states, -1, "little").view(np.int64)[None]
+        return np.ascontiguousarray(np.packbits(states, -1, "little")).view(np.int64)[None]
     octets = np.zeros((planes, *states.shape[:-1], 8 * row_words(width)), np.uint8)
     for plane in range(planes):
         bits = states if planes == 1 else states & 1 << plane

@@ -15,9 +15,10 @@ from lifeloom.cells.arena import (
     WORDS_AN_ENTRY,
     reused_nodes,
 )
-from lifeloom.cells.forest import UNIT_BYTES, Forest, Root, Work, chunks
+from lifeloom.cells.forest import UNIT_BYTES, Forest, Root
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.native.jit import Array
+from lifeloom.work import Work, chunks
 
 Squares = Iterable[tuple[int, Array]]  # levels, with ids at each
 

@@ -8,11 +8,12 @@ from lifeloom.box import Box
 from lifeloom.cells import collector
 from lifeloom.cells.base import Cells
 from lifeloom.cells.bitmap import Bitmap
-from lifeloom.cells.forest import Forest, Root, complete
+from lifeloom.cells.forest import Forest, Root
 from lifeloom.cells.leaves import LEVEL, SIDE
 from lifeloom.cells.mosaic import CellMap
 from lifeloom.cells.tree import Tree, check_level
 from lifeloom.native.jit import Array
+from lifeloom.work import complete
 
 Place = tuple[int, int]
 

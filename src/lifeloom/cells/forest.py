@@ -4,14 +4,11 @@ Squares are only ever added. To collect garbage, what is still wanted is copied 
 a reader that has taken a forest and an id may go on using them whatever other threads do. Only the
 holder of `lock` adds to a forest that has been shared.
 
-Work that can take long is a generator, which yields often enough for its caller to give up. Until
-its last step, it has changed nothing.
+Growing and collecting are interruptible `Work`. Until its last step, such work has changed nothing.
 """
 
 import threading
 import weakref
-from collections.abc import Generator, Iterator
-from typing import TypeVar
 
 import numpy as np
 
@@ -21,26 +18,11 @@ from lifeloom.cells.leaves import SIDE
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import allocate
-
-Result = TypeVar("Result")
-Work = Generator[None, None, Result]
+from lifeloom.work import Work, chunks, complete
 
 UNIT_BYTES = 4 * UNIT
 MOST_UNITS = 1 << 31  # keeps ids and slot numbers within 32 bits
 _CHUNK = 1 << 19  # words that are copied between two yields: one huge page
-
-
-def complete(work: Work[Result]) -> Result:
-    """Do interruptible work in one go."""
-    try:
-        while True:
-            next(work)
-    except StopIteration as end:
-        return end.value
-
-
-def chunks(length: int, size: int) -> Iterator[slice]:
-    return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 
 class Root:

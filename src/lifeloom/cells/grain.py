@@ -11,16 +11,9 @@ from lifeloom.cells.forest import Forest
 from lifeloom.cells.leaves import LEVEL, SIDE
 from lifeloom.cells.tree import LEAST_LEVEL, Tree, check_level
 from lifeloom.kernels.grain import GRAIN
-from lifeloom.native.jit import Array
 
 SCALE = SIDE // GRAIN
 _LEVELS = SCALE.bit_length() - 1
-
-
-def _regrown(forest: Forest, level: int, links: list[Array], ids: Array) -> Tree:
-    for link in reversed(links):
-        ids = forest.add_nodes(ids[link].reshape(-1, 4))
-    return Tree.planted(forest, ids[0], level, 0, 0)
 
 
 def ground(tree: Tree) -> Tree:
@@ -36,7 +29,7 @@ def ground(tree: Tree) -> Tree:
     for level in reversed(range(_LEVELS)):
         quarters = ids.reshape(-1, 1 << level, 2, 1 << level, 2).swapaxes(2, 3)
         ids = forest.add_nodes(quarters.reshape(-1, 4))
-    return _regrown(forest, tree.level + _LEVELS, links, ids)
+    return Tree.regrown(forest, ids, links, tree.level + _LEVELS)
 
 
 def gathered(grains: Tree, planes: int) -> Tree:
@@ -49,5 +42,5 @@ def gathered(grains: Tree, planes: int) -> Tree:
     states = cut.reshape(-1, SCALE, SCALE, GRAIN, GRAIN).swapaxes(2, 3).reshape(-1, SIDE, SIDE)
     forest = Forest(planes)
     ids = forest.add_leaves(leaves.from_states(states, planes))
-    whole = _regrown(forest, tree.level - _LEVELS, links, ids)
+    whole = Tree.regrown(forest, ids, links, tree.level - _LEVELS)
     return whole.moved(grains.x // SCALE, grains.y // SCALE)

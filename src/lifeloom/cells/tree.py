@@ -82,6 +82,13 @@ class Tree(Cells):
         return cls(Root(forest, int(node), level), x, y)
 
     @classmethod
+    def regrown(cls, forest: Forest, ids: Array, links: list[Array], level: int) -> Self:
+        """At (0, 0), from a new forest's squares and the links that `distinct_squares` gives."""
+        for link in reversed(links):
+            ids = forest.add_nodes(ids[link].reshape(-1, 4))
+        return cls.planted(forest, ids[0], level, 0, 0)
+
+    @classmethod
     def of(cls, cells: Cells) -> "Tree":
         if isinstance(cells, Tree):
             return cells

@@ -12,12 +12,12 @@ from lifeloom import limits
 from lifeloom.cli.source import RuleOption, Source, ThemeOption, open_source
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.numerals import parse_integer
+from lifeloom.picture.options import SPACE_TIME_ROWS
 
 if TYPE_CHECKING:
     from lifeloom import Pattern
 
 _ELEMENTARY = re.compile(r"(?:w|rule ?)(\d{1,3})", re.IGNORECASE | re.ASCII)
-_SPACE_TIME_ROWS = 120
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -27,7 +27,7 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _space_time(number: int, generations: int | None) -> "Pattern":
-    count = _SPACE_TIME_ROWS if generations is None else generations
+    count = SPACE_TIME_ROWS if generations is None else generations
     if count > limits.PICTURE_SIDE:
         raise LifeloomError(f"a space-time picture is limited to {limits.PICTURE_SIDE:,} rows")
     rows = lifeloom.elementary(number, [0] * count + [1] + [0] * count, count)

@@ -11,7 +11,6 @@ import math
 from typing import TypeVar
 
 from lifeloom.cells import Cells, Tree
-from lifeloom.cells.forest import Work
 from lifeloom.engines.base import Engine
 from lifeloom.engines.hashlife import HashLife
 from lifeloom.engines.hashlife.footing import footing_for, is_looked_up
@@ -21,6 +20,7 @@ from lifeloom.kernels.target import host
 from lifeloom.kernels.tile import tile_kernels
 from lifeloom.native.jit import work_clock
 from lifeloom.rules import Rule
+from lifeloom.work import Work
 
 Kind = TypeVar("Kind", Tiles, HashLife)
 

@@ -7,13 +7,13 @@ from typing import ClassVar, Protocol
 
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, algebra, bitmap, density
-from lifeloom.cells.forest import Work
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import available_cores, available_memory
 from lifeloom.numerals import parse_size, whole
 from lifeloom.progress import Progress, Reporter, progress_line
 from lifeloom.rules import Rule
+from lifeloom.work import Work
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _MOST_THREADS_A_CORE = 4

@@ -9,7 +9,6 @@ import numpy as np
 
 from lifeloom.cells import Bitmap, leaves
 from lifeloom.cells.bitmap import pack
-from lifeloom.cells.forest import complete
 from lifeloom.engines import board_pass
 from lifeloom.engines.base import Budget
 from lifeloom.engines.board import Board
@@ -20,6 +19,7 @@ from lifeloom.rules import Grid, Rule, Transition, Wiring, variations
 from lifeloom.rules.totalistic import Totalistic
 from lifeloom.rules.transition import MOORE
 from lifeloom.rules.variations import Stochastic
+from lifeloom.work import complete
 
 Behaviour = Transition | Stochastic
 

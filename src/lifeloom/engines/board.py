@@ -9,13 +9,13 @@ import numpy as np
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells
 from lifeloom.cells.bitmap import clear_spare_bits, pack
-from lifeloom.cells.forest import Work, chunks, complete
 from lifeloom.engines import board_pass
 from lifeloom.engines.base import Engine
 from lifeloom.engines.sheets import Sheets
 from lifeloom.kernels.target import host
 from lifeloom.native.jit import Array
 from lifeloom.rules import Grid, Transition, Wiring
+from lifeloom.work import Work, chunks, complete
 
 _WORK_A_YIELD = 1 << 31  # words times generations times gates, for each thread
 _INTERACTIVE_WORK = _WORK_A_YIELD // 8

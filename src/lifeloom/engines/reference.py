@@ -1,9 +1,9 @@
 """The slow, obvious engine that judges the others."""
 
 from lifeloom.cells import Cells, Mosaic
-from lifeloom.cells.forest import Work
 from lifeloom.engines.base import Engine
 from lifeloom.rules.grid import Cell
+from lifeloom.work import Work
 
 
 class Reference(Engine):

@@ -14,7 +14,6 @@ import numpy as np
 from lifeloom.box import Box
 from lifeloom.cells import leaves
 from lifeloom.cells.bitmap import pack, row_words
-from lifeloom.cells.forest import Work, chunks
 from lifeloom.engines.board_pass import row_pitch
 from lifeloom.engines.slicing import LANES, slice_boards, unslice_boards
 from lifeloom.kernels.sweep import VECTOR_WORDS, sweep_kernel
@@ -23,6 +22,7 @@ from lifeloom.native.jit import Array, compiled, wide
 from lifeloom.native.resources import allocate, zeros
 from lifeloom.native.team import meet, run_team, team_size
 from lifeloom.rules import Grid, Wiring
+from lifeloom.work import Work, chunks
 
 _WORK_A_YIELD = 1 << 30  # words times generations times gates
 _WORDS_A_THREAD = 1 << 17

@@ -7,7 +7,6 @@ import numpy as np
 
 from lifeloom.cells import Cells, Tree
 from lifeloom.cells.canvas import Canvas
-from lifeloom.cells.forest import Work
 from lifeloom.cells.pairs import new_table, number_pairs
 from lifeloom.engines import tiles_pass as passes
 from lifeloom.engines.base import Budget, Engine, OverBudgetError
@@ -26,6 +25,7 @@ from lifeloom.native.jit import Array
 from lifeloom.native.resources import allocate
 from lifeloom.native.team import run_team
 from lifeloom.rules import Rule
+from lifeloom.work import Work
 
 _WORK_A_YIELD = 1 << 21  # visits times gates
 _MOST_PASSES = 1 << 20

@@ -7,12 +7,12 @@ the rim a generation at a time while the plane's engines step the rest.
 
 from lifeloom.box import Box
 from lifeloom.cells import Cells, algebra
-from lifeloom.cells.forest import Work
 from lifeloom.engines.auto import Auto
 from lifeloom.engines.base import Engine
 from lifeloom.engines.board import Board
 from lifeloom.engines.reference import Reference
 from lifeloom.rules import Grid, Rule
+from lifeloom.work import Work
 
 _SMALL_AREA = 1 << 24  # a board of this size is always cheap enough
 _MODERATE_AREA = 1 << 31

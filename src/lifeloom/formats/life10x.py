@@ -7,12 +7,12 @@ import numpy as np
 
 from lifeloom.box import Box
 from lifeloom.cells import Mosaic
-from lifeloom.cells.forest import chunks
 from lifeloom.errors import LifeloomError
 from lifeloom.formats import labelled
 from lifeloom.formats.document import Document, Source, encode
 from lifeloom.native.jit import Array
 from lifeloom.numerals import parse_integer, spell
+from lifeloom.work import chunks
 
 _LABEL = re.compile(rb"#Life\s*1\.0[56]", re.IGNORECASE)
 _ROW = re.compile(r"[.*Oo\s]+")

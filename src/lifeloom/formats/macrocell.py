@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from lifeloom.cells import Cells, Mosaic, Tree, algebra, leaves
-from lifeloom.cells.forest import Forest, chunks
+from lifeloom.cells.forest import Forest
 from lifeloom.cells.leaves import LEVEL as LEAF_LEVEL
 from lifeloom.cells.pairs import distinct
 from lifeloom.cells.tree import LEAST_LEVEL
@@ -19,6 +19,7 @@ from lifeloom.formats.document import Document, Notes, Source, definition_lines,
 from lifeloom.formats.macrocell_lines import PICTURE_LEVEL
 from lifeloom.native.jit import Array
 from lifeloom.numerals import parse_integer, spell
+from lifeloom.work import chunks
 
 _LINES_A_CHUNK = 1 << 16
 _DEFINITION_TAG = "#@"  # before each line of a .rule file that travels with the pattern

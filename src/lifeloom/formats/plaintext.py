@@ -8,10 +8,10 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.box import Box
 from lifeloom.cells import bitmap
-from lifeloom.cells.forest import chunks
 from lifeloom.errors import LifeloomError
 from lifeloom.formats import labelled, runs
 from lifeloom.formats.document import Document, Source, encode
+from lifeloom.work import chunks
 
 _MEANINGS = {".": runs.DEAD, "Oo*X": runs.ALIVE, "\n": runs.NEXT_ROW, "!": runs.COMMENT}
 _DOTTED, _SPACED = runs.alphabet(_MEANINGS), runs.alphabet(_MEANINGS | {" ": runs.DEAD})
@@ -37,7 +37,7 @@ def read(source: Source) -> Document:
     first_line = source.data.rfind(b"\n", 0, source.skip_blanks(0)) + 1
     cells = runs.read(source, first_line, _DOTTED if b"." in rows else _SPACED, rule.states).cells
     if not (labels.has_position or rule.grid.is_infinite_plane) and (box := cells.bounds):
-        cells = cells.moved(-box.x - box.width // 2, -box.y - box.height // 2)
+        cells = cells.moved(-box.middle[0], -box.middle[1])
     return labels.document(cells, rule)
 
 

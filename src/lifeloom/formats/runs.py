@@ -28,12 +28,11 @@ _BYTES_A_CALL = 1 << 24
 _LONGEST = limits.FLAT_SPAN
 
 
-def alphabet(meanings: Mapping[str, int], counted: bool = True) -> Array:
+def alphabet(meanings: Mapping[str, int]) -> Array:
     """A table by byte, from the characters that share each code."""
     table = np.full(256, INVALID, np.int16)
     table[list(b" \t\r\n\f\x1a")] = BLANK
-    if counted:
-        table[list(b"0123456789")] = range(10)
+    table[list(b"0123456789")] = range(10)
     for characters, code in meanings.items():
         table[list(characters.encode())] = code
     return table

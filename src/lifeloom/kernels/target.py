@@ -33,8 +33,10 @@ class Target:
     def machine(self) -> Any:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
+        # On Windows, llvmlite takes its default to mean that any triple should end in -elf.
+        model = "jitdefault" if self.triple == llvm.get_process_triple() else "default"
         return llvm.Target.from_triple(self.triple).create_target_machine(
-            self.cpu, self.features, opt=2, jit=True
+            self.cpu, self.features, opt=2, codemodel=model, jit=True
         )
 
     def parse(self, source: str) -> Any:

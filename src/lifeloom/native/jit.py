@@ -33,6 +33,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, np.dtype[Any]]
 
 _SHARED_PACKAGES = ("native", "kernels", "cells", "engines/hashlife", "searching")
+_SHARED_MODULES = ("limits.py", "formats/digits.py", "picture/themes.py")
 _WRAPPING = (operator.add, operator.sub, operator.mul)
 
 
@@ -81,6 +82,7 @@ _OPTIONS = {
 def _shared_sources() -> tuple[tuple[int, int], ...]:
     root = Path(__file__).parent.parent
     files = sorted(file for package in _SHARED_PACKAGES for file in (root / package).glob("*.py"))
+    files += [root / name for name in _SHARED_MODULES]
     return tuple((stat.st_mtime_ns, stat.st_size) for stat in map(Path.stat, files))
 
 

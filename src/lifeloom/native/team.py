@@ -19,7 +19,8 @@ from lifeloom.native.instructions import atomic_add, atomic_read, call
 from lifeloom.native.jit import Array, helper
 
 # A team's shared int64s. Those that change often have a cache line each.
-_SIZE, _YIELD, _DISBANDED, _ARRIVED, _TICKETS, _SERVING, _LENGTH = 0, 1, 2, 16, 32, 48, 64
+_SIZE, _YIELD, _DISBANDED, _BEGUN = range(4)
+_ARRIVED, _TICKETS, _SERVING, _LENGTH = 16, 32, 48, 64
 _SPINS_BEFORE_YIELDING = 20_000
 _JUDGED_SECONDS, _LEAST_SHARE = 0.1, 0.7  # over all members; the part of it that they had a core
 _CROWDED_SECONDS_A_SECOND = 5
@@ -53,6 +54,14 @@ def meet(team: Array) -> bool:
     """Wait until every member has come here. False means that one never will: return at once."""
     size = team[_SIZE]
     return size == 1 or _await(team, _ARRIVED, (atomic_add(team, _ARRIVED, 1) // size + 1) * size)
+
+
+@helper
+def has_begun(team: Array, member: int) -> bool:
+    """Wait for member 0, whom Ctrl-C can stop on the way. False means that it has: return now."""
+    if member == 0 and team[_SIZE] > 1:
+        atomic_add(team, _BEGUN, 1)
+    return member == 0 or _await(team, _BEGUN, 1)
 
 
 @helper

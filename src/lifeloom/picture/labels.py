@@ -1,10 +1,10 @@
 """Names for the objects in view."""
 
-import math
 from typing import NamedTuple
 
 from lifeloom import analysis
 from lifeloom.analysis import Object
+from lifeloom.analysis.identity import speed_of
 from lifeloom.box import Box
 from lifeloom.cells import algebra
 from lifeloom.formats import Document
@@ -18,11 +18,8 @@ def _label(found: Object) -> str:
     period = found.period or 1
     if found.kind != "spaceship" or not found.displacement:
         return found.name or (f"p{period} oscillator" if period > 1 else "still life")
-    far, near = sorted(map(abs, found.displacement), reverse=True)
-    common = math.gcd(far, near, period)
-    far, near, period = far // common, near // common, period // common
-    distance = f"({far},{near})" if 0 < near < far else f"{far}" * (far > 1)
-    return f"{found.name or 'spaceship'} {distance}c" + f"/{period}" * (period > 1)
+    speed, _, _ = (speed_of(*found.displacement, period) or "").partition(" ")
+    return f"{found.name or 'spaceship'} {speed}"
 
 
 class Survey(NamedTuple):

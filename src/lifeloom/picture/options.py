@@ -19,6 +19,9 @@ def check_size(width: int, height: int) -> None:
         )
 
 
+SPACE_TIME_ROWS = 120  # generations in an elementary rule's picture, unless told
+
+
 @dataclass(frozen=True)
 class Options:
     """`Pattern.render` describes them. None leaves the choice to the pattern."""

@@ -28,7 +28,7 @@ def _with_surroundings(cells: Cells, rule: Rule, window: Box) -> Array:
     """The states in a window of the grid, and those that its cells can see."""
     outer = window.grown(rule.transition.reach)
     states = bitmap.to_array(cells, outer)
-    inner = outer.overlap(rule.grid.frame(outer)).moved(-outer.x, -outer.y)
+    inner = rule.grid.inside(outer).moved(-outer.x, -outer.y)
     is_beyond = np.ones(states.shape, bool)
     is_beyond[inner.y : inner.bottom, inner.x : inner.right] = False
     beyond = np.argwhere(is_beyond).tolist()
@@ -45,7 +45,7 @@ class Outlook:
 
     def __init__(self, cells: Cells, rule: Rule, generation: int, window: Box) -> None:
         self.transition = transition = rule.transition
-        self.window = window = window.overlap(rule.grid.frame(window))
+        self.window = window = rule.grid.inside(window)
         reach, around = transition.reach, _with_surroundings(cells, rule, window)
         self._is_counted = np.array([transition.is_counted(state) for state in range(256)])
 
@@ -88,7 +88,7 @@ class Outlook:
 
 
 def can_explain(rule: Rule, window: Box) -> bool:
-    return rule.transition.reach <= MOST_REACH and window.overlap(rule.grid.frame(window)).area > 0
+    return rule.transition.reach <= MOST_REACH and rule.grid.inside(window).area > 0
 
 
 def add_overlays(frame: Frame, cells: Cells, rule: Rule, generation: int, wanted: set[str]) -> None:

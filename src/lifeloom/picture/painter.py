@@ -72,7 +72,7 @@ class Painter:
             self.forget()
         window = view.window
         if not rule.grid.is_infinite_plane:
-            inside = window.overlap(rule.grid.frame(window))
+            inside = rule.grid.inside(window)
             window = inside if inside.area else Box(window.x, window.y, 0, 0)
         shades, x, y = sample(cells, view, window)
         if view.block_level:

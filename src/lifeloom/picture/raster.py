@@ -1,6 +1,8 @@
 """Frames -> pixels."""
 
+import base64
 import functools
+import io
 import math
 from collections.abc import Iterable
 from typing import Any
@@ -155,10 +157,11 @@ def draw(frame: Frame, has_grid: bool = True) -> Image.Image:
     return image
 
 
-def mask(document: Document, width: int, height: int) -> Image.Image:
-    """A small picture that is opaque where there are cells."""
+def thumbnail(document: Document, width: int, height: int) -> str:
+    """The data URL of a small mask, opaque where there are cells, for a page to colour."""
     view = View(width, height, is_hexagonal=document.rule.transition.is_hexagonal)
     view = view.fitted(document.cells.bounds or Box(0, 0, 1, 1), 0.9)
     frame = Painter(Theme("classic")).paint(*document[:3], view.sharpened(_LARGEST_THUMBNAIL_CELL))
     alpha = cells_image(frame, False).convert("L")
-    return Image.merge("LA", [Image.new("L", alpha.size), alpha])
+    Image.merge("LA", [Image.new("L", alpha.size), alpha]).save(file := io.BytesIO(), "png")
+    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

@@ -1,6 +1,5 @@
 """A census as a table, JSON, CSV, or a page with a picture of each object."""
 
-import base64
 import csv
 import io
 import json
@@ -98,8 +97,7 @@ def _picture(census: Findings, code: str, number: int) -> str:
     document = soup_document(Search(census.seed, census.rule, census.symmetry), number)
     if code.startswith("x"):
         document = document._replace(cells=formats.parse(code.encode()).cells)
-    raster.mask(document, *_PICTURE).save(file := io.BytesIO(), "png")
-    return f'<img alt="" src="data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}">'
+    return f'<img alt="" src="{raster.thumbnail(document, *_PICTURE)}">'
 
 
 def _sections(census: Findings) -> Iterator[str]:

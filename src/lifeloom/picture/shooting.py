@@ -13,7 +13,7 @@ from lifeloom.formats import Document
 from lifeloom.picture import outlook
 from lifeloom.picture.frame import Frame
 from lifeloom.picture.labels import Survey
-from lifeloom.picture.options import Options, check_size
+from lifeloom.picture.options import SPACE_TIME_ROWS, Options, check_size
 from lifeloom.picture.painter import Painter
 from lifeloom.picture.themes import NEWBORN
 from lifeloom.picture.view import FRACTION_BITS, LEGIBLE_PIXELS, View
@@ -22,7 +22,6 @@ _USUAL_STILL, _USUAL_FILM = (1200, 900), (720, 540)  # the largest that is made 
 _USUAL_CELL, _ANNOTATED_CELL, _LEAST_ANNOTATED_CELL = 20, 32, 14
 _LEAST_SIDE = 32
 _USUAL_GENERATIONS, _USUAL_FRAMES = 200, 400
-_SPACE_TIME_ROWS = 120
 _MOST_IDENTIFIED_CELLS, _MOST_IDENTIFIED_LEAVES, _IDENTIFY_LIMIT = 20_000, 2000, 4096
 _GUN_LEAD, _GENERATIONS_A_CELL, _GUN_SURROUNDINGS = 160, 12, 16
 _MOST_LAPS = 512
@@ -90,7 +89,7 @@ def still(document: Document, options: Options) -> Frame:
     generations, step = options.generations, options.step or 1
     if generations is None:
         box, is_elementary = document.cells.bounds, document.rule.transition.is_elementary
-        generations = _SPACE_TIME_ROWS if is_elementary and box and box.height == 1 else 0
+        generations = SPACE_TIME_ROWS if is_elementary and box and box.height == 1 else 0
     lead = min(generations // step, 256 - NEWBORN) if options.colours.remembers else 0
     first = advanced(document, generations - lead * step)
     last = advanced(first, lead * step)

@@ -124,10 +124,7 @@ class Director:
         )
         self.caption_place: tuple[float, float] = tuple(self._random.random(2))
         self._began = self._look_due = self._clock()
-        self._end, self._target = (
-            self._began + LONGEST_SCENE,
-            (box.x + box.width // 2, box.y + box.height // 2),
-        )
+        self._end, self._target = self._began + LONGEST_SCENE, box.middle
 
     @property
     def brightness(self) -> float:

@@ -13,9 +13,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
 from lifeloom.errors import LifeloomError, quote
+from lifeloom.folders import drawings_folder
 from lifeloom.formats import files
 from lifeloom.opening import parse
 from lifeloom.pattern import Pattern
@@ -33,11 +32,7 @@ class Drawing(NamedTuple):
 
 
 def own_drawings() -> "Drawings":
-    return Drawings(data_folder() / "drawings")
-
-
-def data_folder() -> Path:
-    return platformdirs.user_data_path("lifeloom", appauthor=False)
+    return Drawings(drawings_folder())
 
 
 def new_name() -> str:

@@ -51,7 +51,7 @@ class Editor:
         return min(self._pen, self._pattern.rule.states - 1)
 
     def on_grid(self, box: Box) -> Box:
-        return box.overlap(self._pattern.rule.grid.frame(box))
+        return self._pattern.rule.grid.inside(box)
 
     def _commit(self, cells: Cells, is_continued: bool = False) -> None:
         self._playback.edit(with_cells(self._pattern, cells), is_continued=is_continued)

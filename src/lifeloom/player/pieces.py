@@ -8,11 +8,11 @@ from lifeloom import placement
 from lifeloom.box import Box
 from lifeloom.cells import Bitmap, Cells, Mosaic, algebra, leaves
 from lifeloom.cells.bitmap import pack, row_words
-from lifeloom.cells.forest import chunks
 from lifeloom.errors import LifeloomError
 from lifeloom.native.jit import Array
 from lifeloom.pattern import Pattern, document_of
 from lifeloom.rules import Rule
+from lifeloom.work import chunks
 
 _CELLS_A_DRAW = 1 << 22
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from lifeloom import engines
-from lifeloom.cells.forest import Work
 from lifeloom.engines import Budget, Engine
 from lifeloom.errors import LifeloomError
 from lifeloom.numerals import parse_integer
@@ -17,6 +16,7 @@ from lifeloom.pattern import Pattern
 from lifeloom.player.commands import command
 from lifeloom.player.history import History
 from lifeloom.player.pieces import cells_of
+from lifeloom.work import Work
 
 RATES = 1, 2, 4, 8, 15, 30, 60  # steps a second; at each speed past these, the step doubles
 USUAL_SPEED, TOP_SPEED = 5, len(RATES) - 1 + 256

@@ -65,9 +65,7 @@ class RuleBook:
 
     def _converted(self, pattern: Pattern, rule: Rule) -> Pattern:
         if pattern.rule.grid.is_infinite_plane and rule.grid.box and (box := pattern.bounds):
-            cells = pieces.cells_of(pattern).moved(
-                -box.x - box.width // 2, -box.y - box.height // 2
-            )
+            cells = pieces.cells_of(pattern).moved(-box.middle[0], -box.middle[1])
             pattern = pieces.with_cells(pattern, cells)
         changed = pieces.converted(pattern, rule)
         if lost := pattern.population - changed.population:

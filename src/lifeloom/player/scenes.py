@@ -18,7 +18,7 @@ def named(name: str) -> Pattern:
 def centred(pattern: Pattern, x: int = 0, y: int = 0) -> Pattern:
     box = pattern.bounds
     assert box
-    return pattern.translate(x - box.x - box.width // 2, y - box.y - box.height // 2)
+    return pattern.translate(x - box.middle[0], y - box.middle[1])
 
 
 def together(name: str, *parts: Pattern, about: str = "") -> Pattern:

@@ -1,9 +1,7 @@
 """Where patterns come from and go to: files, links, the library and kept drawings."""
 
-import base64
 import contextlib
 import functools
-import io
 import re
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -31,10 +29,7 @@ _MOST_LISTED_DRAWINGS = 12
 
 
 def _thumbnail(pattern: Pattern) -> str:
-    """A mask, which the screen colours to suit itself."""
-    file = io.BytesIO()
-    raster.mask(document_of(pattern), *_THUMBNAIL).save(file, "png")
-    return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    return raster.thumbnail(document_of(pattern), *_THUMBNAIL)
 
 
 @functools.cache

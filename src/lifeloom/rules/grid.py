@@ -43,6 +43,10 @@ class Grid:
         """All the grid's cells, if there are finitely many."""
         return self.frame(Box(0, 0, 0, 0)) if self.width and self.height else None
 
+    def inside(self, region: Box) -> Box:
+        """The part of a region that is on the grid."""
+        return region.overlap(self.frame(region))
+
     def frame(self, region: Box) -> Box:
         """The grid's extent, with the region's in place of an unbounded axis."""
         x, width = (-(self.width // 2), self.width) if self.width else region[0::2]

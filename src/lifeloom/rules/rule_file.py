@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-import platformdirs
-
 from lifeloom import limits
 from lifeloom.errors import LifeloomError, quote
+from lifeloom.folders import data_folder
 from lifeloom.rules.diagram import Diagram
 from lifeloom.rules.rule_table import Table
 from lifeloom.rules.rule_tree import Tree
@@ -82,7 +81,7 @@ def parse(text: str) -> Diagram:
 
 def standard_folders() -> list[Path]:
     named = filter(None, os.environ.get("LIFELOOM_RULES", "").split(os.pathsep))
-    return [*map(Path, named), platformdirs.user_data_path("lifeloom", appauthor=False) / "rules"]
+    return [*map(Path, named), data_folder() / "rules"]
 
 
 def find(name: str, folders: Iterable[Path]) -> Diagram | None:

@@ -8,8 +8,6 @@ import numpy as np
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.native.jit import Array
 
-SIDE = 32  # of the largest
-
 Move = Callable[[Array], Array]  # of a stack of squares
 
 

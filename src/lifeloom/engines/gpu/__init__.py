@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from lifeloom.cells import Cells
-from lifeloom.cells.forest import Work
 from lifeloom.engines.base import Engine
 from lifeloom.rules import Rule
+from lifeloom.work import Work
 
 if TYPE_CHECKING:
     from lifeloom.engines.gpu.slab import Slab

@@ -9,7 +9,6 @@ import numpy as np
 
 from lifeloom.cells import Bitmap, Cells
 from lifeloom.cells.bitmap import clear_spare_bits, row_words
-from lifeloom.cells.forest import complete
 from lifeloom.engines.base import Budget
 from lifeloom.engines.gpu import card as cards
 from lifeloom.engines.gpu.card import Allocation, Card
@@ -19,6 +18,7 @@ from lifeloom.kernels.cuda.transfer import BITMAP
 from lifeloom.native.jit import Array
 from lifeloom.native.resources import allocate
 from lifeloom.rules import Rule
+from lifeloom.work import complete
 
 _DEFAULT_STREAM = 1  # as DLPack numbers it
 

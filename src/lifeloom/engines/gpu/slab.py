@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lifeloom.cells.forest import Work
 from lifeloom.engines.gpu.card import Card
 from lifeloom.engines.gpu.layout import Layout
 from lifeloom.errors import LifeloomError
@@ -14,6 +13,7 @@ from lifeloom.kernels.cuda import cascade, rims, transfer
 from lifeloom.kernels.cuda.cascade import MOST_DEPTH, Cascade
 from lifeloom.kernels.cuda.thread import WARP
 from lifeloom.rules import Grid, Wiring
+from lifeloom.work import Work
 
 _WORK_A_YIELD = 1 << 37  # words times generations times gates
 _MOST_PASSES_A_YIELD = 256

@@ -10,7 +10,7 @@ import numpy as np
 from lifeloom import limits
 from lifeloom.cells import Cells, Tree, collector
 from lifeloom.cells.arena import TOP
-from lifeloom.cells.forest import UNIT_BYTES, Root, Work
+from lifeloom.cells.forest import UNIT_BYTES, Root
 from lifeloom.engines.base import Engine
 from lifeloom.engines.hashlife import frames, step
 from lifeloom.engines.hashlife.crew import Crew
@@ -20,6 +20,7 @@ from lifeloom.kernels.leaf import MARGIN
 from lifeloom.native.jit import Array
 from lifeloom.native.team import run_team
 from lifeloom.rules import Rule
+from lifeloom.work import Work
 
 _FUEL, _BRIEF_FUEL = 1 << 18, 1 << 15  # between two yields: phases of nodes, times gates
 _FUEL_ALONE = 1 << 14  # a step that is done by then would not repay waking other threads

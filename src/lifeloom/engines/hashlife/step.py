@@ -66,7 +66,7 @@ from lifeloom.engines.hashlife.frames import (
 from lifeloom.engines.hashlife.phases import field, grandchild
 from lifeloom.native.instructions import atomic_add, atomic_read, fence
 from lifeloom.native.jit import Array, compiled, helper, part, wide
-from lifeloom.native.team import lock, meet, team_size, unlock
+from lifeloom.native.team import has_begun, lock, meet, team_size, unlock
 
 PAUSED, FULL, DONE = 1, 1 << 16, 1 << 32  # summed over the members
 # What the members share. NODES is two sums, of their CLAIMED and FOLLOWED.
@@ -255,6 +255,8 @@ def resume(
     The plan is the kernel, pace, base and parity. When DONE, the first stack's ROOT and LEVEL hold
     the new tree.
     """
+    if not has_begun(team, member):
+        return
     status = _work(team, member, words, table, stacks[member], signals, plan, fuel)
     atomic_add(signals, STATUS, status)
     atomic_add(signals, NODES, wide(stacks[member, CLAIMED]))

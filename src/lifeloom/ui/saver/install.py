@@ -9,9 +9,9 @@ from importlib import metadata
 from pathlib import Path
 
 from lifeloom.errors import LifeloomError
+from lifeloom.folders import data_folder
 from lifeloom.formats import files
 from lifeloom.picture.themes import THEMES
-from lifeloom.player.drawings import data_folder
 from lifeloom.player.playback import RATES
 from lifeloom.ui.saver.settings import LARGEST_CELL, Settings
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
+from lifeloom.folders import data_folder, drawings_folder
 
 MESSAGES_A_SECOND = 500  # from one page; a faster one is read more slowly
 
@@ -21,8 +21,7 @@ class Terms:
 
     @property
     def drawings(self) -> Path:
-        data = platformdirs.user_data_path("lifeloom", appauthor=False)
-        return data / ("visitors" if self.is_hosted else "drawings")
+        return data_folder() / "visitors" if self.is_hosted else drawings_folder()
 
 
 @dataclass(frozen=True)
