@@ -209,12 +209,14 @@ def test_numbers_are_exact(text, number):
 
 
 def test_sizes():
-    assert [parse_size(text) for text in ("4G", "512mb", "1.5 GiB", "100")] == [
+    assert [parse_size(text) for text in ("4G", "512mb", "1.5 GiB", "100B")] == [
         4 << 30,
         512 << 20,
         3 << 29,
         100,
     ]
+    with pytest.raises(lifeloom.LifeloomError, match="as in 4000M"):
+        parse_size("4000")
 
 
 def test_a_long_run_that_its_format_refuses_is_kept(tmp_path):

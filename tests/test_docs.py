@@ -70,14 +70,9 @@ def test_the_manuals_commands(line, shown, tmp_path):
 
 def test_docstrings():
     names = [module.name for module in pkgutil.walk_packages(lifeloom.__path__, "lifeloom.")]
-    modules = [
-        lifeloom,
-        *(
-            importlib.import_module(name)
-            for name in names
-            if not name.endswith(("__main__", ".warm"))
-        ),
-    ]
+    # Importing these two runs them.
+    quiet = [name for name in names if not name.endswith(("__main__", ".warm"))]
+    modules = [lifeloom, *map(importlib.import_module, quiet)]
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.failed for result in results) == 0
     assert sum(result.attempted for result in results) > 5

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -214,6 +215,32 @@ def test_hashlife_on_several_threads(family, memory, threads, random, monkeypatc
     nodes = forest.children(ids[hashes & 1 == 1])
     assert len(np.unique(nodes, axis=0)) == len(nodes), "a node is stored twice"
     assert np.count_nonzero(hashes) == forest.words[arena.ENTRIES]
+
+
+def test_helpers_touch_nothing_if_ctrl_c_stops_their_leader(random, monkeypatch):
+    monkeypatch.setattr(team, "_crowding", team._Crowding())
+    pattern, left = soup(random, width=600, height=600), threading.Event()
+
+    def run(function, shared, member, words, *rest):
+        if member == 0:
+            run.words, run.before = words, words[: words[arena.TOP] * arena.UNIT].copy()
+            raise KeyboardInterrupt
+        while not shared[team._DISBANDED]:
+            time.sleep(0.001)
+        function(shared, member, words, *rest)
+        left.set()
+
+    monkeypatch.setattr(team._crowding, "run", run)
+    with pytest.raises(KeyboardInterrupt):
+        pattern.advance(1000, engine="hashlife", threads=2)
+    assert left.wait(60)
+    assert np.array_equal(run.words[: run.before.size], run.before)
+
+
+def test_writing_an_array_in_column_order(random):
+    engine, cells = Pattern.from_cells([]).start(), states(random, (128, 64)).T
+    engine.write(0, 0, cells)
+    assert np.array_equal(engine.read(Box(0, 0, 128, 64)), cells)
 
 
 def test_a_crew_shrinks_when_it_only_repeats_itself_and_tries_again_later():

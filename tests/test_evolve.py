@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from samples import FAMILIES, GRIDS, on_grid, states
 
+import lifeloom
 from lifeloom import LifeloomError, Pattern, Rule, Stochastic, elementary, evolve
 from lifeloom.engines import sheets
 
@@ -211,7 +212,7 @@ BOARD = np.zeros((6, 6), int)
         (lambda: evolve(BOARD, edges="mirror"), "'wrap' or 'dead'"),
         (lambda: evolve(BOARD, rule="B3/S23:T8,8"), "does not match"),
         (lambda: evolve(BOARD, rule="Bugs"), "at least 10x10"),
-        (lambda: evolve([BOARD] * 3, rule=["Life"] * 2), "2 rules for 3 boards"),
+        (lambda: evolve([BOARD] * 3, rule=["Life"] * 2), "each board: 3, not 2"),
         (lambda: evolve([BOARD + 2] * 2, rule=["Life", "/2/3"]), "holds 2"),
         (lambda: evolve(BOARD, update_probability=2), "from 0 to 1"),
         (lambda: evolve(BOARD, update_probability=0.5, seed="x"), "seed"),
@@ -219,9 +220,15 @@ BOARD = np.zeros((6, 6), int)
         (lambda: evolve(BOARD, 10**12, history=True), "limited"),
         (lambda: Stochastic({9: 1}, {}), "each count"),
         (lambda: Stochastic({3: float("nan")}, {}), "from 0 to 1"),
+        (lambda: evolve(lifeloom.load("glider")), "to_numpy"),
         (lambda: elementary(256, [1], 1), "0 to 255"),
     ],
 )
 def test_bad_input(call, message):
     with pytest.raises(LifeloomError, match=message):
         call()
+
+
+def test_a_seed_sequence_is_a_seed():
+    seeds = np.random.SeedSequence(3), 3
+    assert np.array_equal(*(evolve(BOARD, update_probability=0.5, seed=seed) for seed in seeds))

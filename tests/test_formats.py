@@ -230,9 +230,10 @@ def test_an_apgcode_is_a_source():
         ("#MCell\n#GAME Margolus\n#L A", "line 2: the MCell game"),
         ("xs4_3y", "incomplete"),
         ("hello", "not a recognised"),
+        (b"PK\x03\x04\n", "zip archive"),
         (gzip.compress(b"3o!" * 100)[:-9], "cut off"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_bad_text(text, message):
     with pytest.raises(LifeloomError, match=message):
@@ -243,6 +244,14 @@ def test_bad_text(text, message):
 @pytest.mark.parametrize("text", ["#Life 1.05\n#P 0 0\n***\n{}\n", "#Life 1.06\n0 0\n{}\n1 0\n2 0"])
 def test_a_line_of_unusual_blanks_is_blank(text, blank):
     assert parse(text.format(blank)) == parse("3o!")
+
+
+@pytest.mark.parametrize("kind", ["rle", "mc"])
+def test_only_cells_outside_a_grid_are_warned_of(kind, caplog):
+    text = GLIDER.with_rule("B3/S23:T20,20").to_text(kind)
+    assert (parse(text).population, caplog.messages) == (5, [])
+    assert parse(text.replace("T20,20", "T3,3")).population < 5
+    assert "outside the grid" in caplog.text
 
 
 def test_a_gzip_bomb(monkeypatch):

@@ -149,8 +149,9 @@ def test_other_ways_to_write_life(rule, random):
         ("B3/S23:Q8", "not a bounded grid"),
         ("B" + "3" * 10_000, "short text"),
         (323, "short text"),
+        ("LifeSuper", "only Golly has it"),
     ],
-    ids=range(28),
+    ids=range(29),
 )
 def test_bad_rules(text, message):
     with pytest.raises(LifeloomError, match=message):

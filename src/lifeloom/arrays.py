@@ -39,7 +39,7 @@ def _checked_boards(boards: ArrayLike, rules: list[Behaviour], is_one_rule: bool
     states = as_states(boards, most_states, (2, 3))
     batch = states if states.ndim == 3 else states[None]
     if not is_one_rule and len(rules) != len(batch):
-        raise LifeloomError(f"there are {len(rules)} rules for {len(batch)} boards")
+        raise LifeloomError(f"give one rule, or one for each board: {len(batch)}, not {len(rules)}")
     for index, rule in enumerate(rules):
         if rule.states < most_states:
             as_states(batch[index], rule.states, (2,))

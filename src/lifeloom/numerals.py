@@ -11,6 +11,7 @@ from lifeloom.errors import LifeloomError, quote
 _POWER = re.compile(r"(\d+)(?:\^|\*\*)(\d{1,30})")
 _DECIMAL = re.compile(r"[+-]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?(e\+?\d{1,15})?")
 _SIZE = re.compile(r"(\d{1,20}(?:\.\d{1,20})?) ?(?:([kmgt])i?)?b?")
+_LEAST_BARE_SIZE = 10**6
 
 
 def spell(number: int) -> str:
@@ -43,6 +44,8 @@ def parse_size(text: str) -> int:
     size = _SIZE.fullmatch(text.strip().lower())
     if not size:
         raise LifeloomError(f"memory must be a size such as 500M or 4G, not {quote(text)}")
+    if text.strip().isdigit() and int(text) < _LEAST_BARE_SIZE:  # Golly counts in megabytes
+        raise LifeloomError(f"memory needs a unit, as in {int(text)}M")
     return int(Decimal(size[1]) * 1024 ** " kmgt".index(size[2] or " "))
 
 

@@ -7,13 +7,13 @@ from lifeloom.errors import LifeloomError, quote
 from lifeloom.native.jit import Array
 from lifeloom.numerals import whole
 
-Seed = int | np.random.Generator | None
+Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 _SHAPES = {1: "(width,)", 2: "(height, width)", 3: "(count, height, width)"}
 
 
 def generator(seed: Seed) -> np.random.Generator:
-    if seed is None or isinstance(seed, np.random.Generator):
+    if seed is None or isinstance(seed, np.random.Generator | np.random.SeedSequence):
         return np.random.default_rng(seed)
     return np.random.default_rng(whole(seed, "the seed", 0))
 
@@ -36,6 +36,8 @@ def as_states(given: ArrayLike, states: int, dimensions: tuple[int, ...]) -> Arr
         array = np.asarray(given)
     except ValueError:
         raise LifeloomError("the rows of an array must all have the same length") from None
+    if not array.ndim and hasattr(given, "to_numpy"):
+        raise LifeloomError("this needs an array; call the pattern's to_numpy()")
     check_shape(array.shape, dimensions)
     kind = array.dtype.kind
     if kind not in "biu" and array.size:

@@ -12,7 +12,6 @@ from lifeloom import limits
 from lifeloom.cli.source import RuleOption, Source, ThemeOption, open_source
 from lifeloom.errors import LifeloomError, quote
 from lifeloom.numerals import parse_integer
-from lifeloom.picture.options import SPACE_TIME_ROWS
 
 if TYPE_CHECKING:
     from lifeloom import Pattern
@@ -27,6 +26,8 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _space_time(number: int, generations: int | None) -> "Pattern":
+    from lifeloom.picture.options import SPACE_TIME_ROWS
+
     count = SPACE_TIME_ROWS if generations is None else generations
     if count > limits.PICTURE_SIDE:
         raise LifeloomError(f"a space-time picture is limited to {limits.PICTURE_SIDE:,} rows")

@@ -26,6 +26,8 @@ def parse(
     data: bytes, folder: Path | None = None, stand_in: Rule | None = None, definition: str = ""
 ) -> Document:
     source = Source(files.unpack(data), folder, stand_in, definition)
+    if source.data.startswith(b"PK\x03\x04"):
+        raise LifeloomError("this is a zip archive; unpack it, and open a pattern from it")
     start = source.skip_blanks(0)
     if start == len(source.data):
         raise LifeloomError("the file is empty")

@@ -147,9 +147,9 @@ def on_grid(cells: Cells, rule: Rule) -> Cells:
     """The cells that lie on the rule's grid. Golly drops the others too."""
     if rule.grid.is_infinite_plane or cells.bounds is None:
         return cells
-    inside = algebra.clip(cells, rule.grid.frame(cells.bounds))
-    if inside is not cells:
-        logging.getLogger("lifeloom").warning(
-            "The file has cells outside the grid of %s; they are left out.", rule
-        )
-    return inside
+    if (frame := rule.grid.frame(cells.bounds)).holds(cells.bounds):
+        return cells
+    logging.getLogger("lifeloom").warning(
+        "The file has cells outside the grid of %s; they are left out.", rule
+    )
+    return algebra.clip(cells, frame)

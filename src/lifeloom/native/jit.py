@@ -87,8 +87,8 @@ def _shared_sources() -> tuple[tuple[int, int], ...]:
 
 
 @functools.cache
-def _announce(message: str) -> None:
-    logging.getLogger("lifeloom").info(message)
+def _announce(message: str, level: int = logging.INFO) -> None:
+    logging.getLogger("lifeloom").log(level, message)
 
 
 class _CheckedFile(IndexDataCacheFile):  # type: ignore[misc]
@@ -147,7 +147,8 @@ def compiled(function: Function) -> Function:
     try:
         dispatcher._cache = _Cache(function)
     except RuntimeError:
-        _announce("Compiling on every run, for want of a folder to write to; set NUMBA_CACHE_DIR.")
+        advice = "Compiling on every run, for want of a folder to write to; set NUMBA_CACHE_DIR."
+        _announce(advice, logging.WARNING)
     return cast(Function, dispatcher)
 
 

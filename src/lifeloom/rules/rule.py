@@ -20,6 +20,8 @@ _IDLE_BLANKS = re.compile(r"(?<![\d\s])\s+|\s+(?![\d\s])")  # all but those betw
 _FAMILIES = lifelike.parse, larger.parse, lookup.parse_wolfram
 _WIREWORLD, _PLANE = WireWorld(), Grid()
 
+_ONLY_IN_GOLLY = re.compile(r"JvN29|Nobili32|Hutton32|.+(Super|Investigator)", re.IGNORECASE)
+
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rule:
@@ -54,6 +56,8 @@ class Rule:
             surface = _fitted(grid.parse(suffix), transition) if colon and transition else _PLANE
         except LifeloomError as error:
             raise LifeloomError(f"invalid rule {quote(text)}: {error}") from None
+        if transition is None and _ONLY_IN_GOLLY.fullmatch(name):
+            raise LifeloomError(f"unknown rule {quote(text)}: only Golly has it built in")
         if transition is None:
             raise LifeloomError(
                 f"unknown rule {quote(text)}: it is not a spelling such as B3/S23, and no .rule "
