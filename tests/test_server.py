@@ -231,6 +231,7 @@ def test_a_port_in_use(home):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a shell")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_view_in_a_script_opens_a_browser(home, tmp_path):
     (script := tmp_path / "script.py").write_text(
         "import lifeloom\nlifeloom.view('acorn')\nprint('on')"

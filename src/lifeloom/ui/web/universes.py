@@ -37,8 +37,9 @@ def _work(*arguments: Any) -> None:
 
 def warm_up() -> None:
     process = _processes.Process(target=int)
-    process.start()
-    process.join()
+    with contextlib.suppress(OSError, EOFError):  # the server was stopped meanwhile
+        process.start()
+        process.join()
 
 
 async def _close(page: WebSocket, code: int, reason: str = "") -> None:
