@@ -33,6 +33,7 @@ def test_container_limits(files, tmp_path, monkeypatch):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(resources, "_cgroups", lambda: [tmp_path / "inner", tmp_path])
+    monkeypatch.setattr(resources, "_memory_limits", resources._memory_limits.__wrapped__)
     assert resources.available_memory() == 2000
     assert resources.available_cores.__wrapped__() == 1
 

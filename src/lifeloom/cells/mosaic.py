@@ -27,6 +27,14 @@ def check_leaf_count(count: int) -> None:
         )
 
 
+def check_span(cells: int) -> None:
+    if cells >= limits.FLAT_SPAN:
+        raise LifeloomError(
+            "the pattern is over 2^60 cells across, the limit outside HashLife and macrocell "
+            "(.mc) files"
+        )
+
+
 @compiled
 def _edges(places: Array, bits: Array) -> tuple[int, int, int, int]:
     left = top = 1 << 62
@@ -107,10 +115,7 @@ class Mosaic(Cells):
     def flat_places(self) -> Array:
         """The places as compiled code takes them: int64 x and y in turn."""
         if self.places.dtype == object:
-            raise LifeloomError(
-                "the pattern is over 2^60 cells across, the limit outside HashLife and macrocell "
-                "(.mc) files"
-            )
+            check_span(limits.FLAT_SPAN)
         return self.places.ravel()
 
     @cached_property

@@ -28,12 +28,12 @@ SHORT_RUN = 16  # generations that do not repay laying out tiles
 _MEASURED_RUN = 48
 _TRIAL_SHARE = 0.05
 _EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial many times over
+_SEED_LEAVES, _SEED_SECONDS = 5, 4e-4  # a tiny pattern is regular at once, or else not for long
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
 _CLEAR_LEAD = 100  # with HashLife this many times ahead, tiles are not worth measuring
-# Dense cells seldom repeat until they have burnt down, so they start on tiles, and may end there.
-_SOUP_CELLS_A_LEAF, _SHORT_SOUP = 200, 0.02
-_LONGEST_PAUSE = 2e-3
+# Dense cells seldom repeat until they have burnt down, and by then they cost tiles far less.
+_SOUP_CELLS_A_LEAF, _SOUP_SHARE = 200, 0.1
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
 
 # Guesses, for when nothing has run long enough to be timed.
@@ -57,7 +57,7 @@ class Auto(Engine):
         self._engine: Tiles | HashLife | None = None
         self._leaves, self._is_soup = 0, False
         self._patience = _SECONDS_TO_COMPILE_A_GATE * self.rule.transition.cost
-        self._tiles_rate = 0.0  # seconds a generation
+        self._tiles_rate = self._tiles_spent = 0.0  # seconds a generation, and in all
 
     def snapshot(self) -> Cells:
         return self._engine.snapshot() if self._engine else self._cells
@@ -86,6 +86,7 @@ class Auto(Engine):
             footing_for(self.rule.transition)
             tile_kernels(self.rule.transition)
             self._leaves = self.snapshot().leaf_count + 1
+            self._early_seconds = _SEED_SECONDS if self._leaves <= _SEED_LEAVES else _EARLY_SECONDS
             self._is_soup = self.snapshot().population > _SOUP_CELLS_A_LEAF * self._leaves
             self._tiles_rate = self._guessed_rate(self._leaves + _TILES_TO_COME)
         is_tree = not isinstance(self._engine, Tiles) and isinstance(self.snapshot(), Tree)
@@ -123,18 +124,19 @@ class Auto(Engine):
 
     def _allowance(self) -> float:
         left = self._tiles_seconds(self._target - self.generation)
-        return max(_TRIAL_SHARE * left, min(_EARLY_SHARE * left, _EARLY_SECONDS))
+        if self._is_soup:
+            return _TRIAL_SHARE * min(left, _SOUP_SHARE * left + self._tiles_spent)
+        return max(_TRIAL_SHARE * left, min(_EARLY_SHARE * left, self._early_seconds))
 
     def _is_worth_a_trial(self) -> bool:
-        if self._is_soup and self._tiles_seconds(self._target - self.generation) < _SHORT_SOUP:
-            return False
-        return self._allowance() > 2 * self._switch_seconds()
+        return self._allowance() > (6 if self._is_soup else 2) * self._switch_seconds()
 
     def _timed(self, tiles: Tiles, generations: int) -> Work[None]:
         """Run tiles, keeping their rate up to date."""
         before, started = tiles.generation, work_clock()
         for _ in tiles.run(generations):
             seconds, gained = work_clock() - started, min(tiles.generation - before, _FAR)
+            self._tiles_spent += seconds
             is_timed = seconds > _SHORTEST_TIMING and gained > SHORT_RUN
             self._tiles_rate = seconds / gained if is_timed else self._guessed_rate(tiles.awake)
             yield
@@ -157,7 +159,9 @@ class Auto(Engine):
     def _measure_tiles(self) -> Work[None]:
         try:
             tiles = Tiles(self.rule, self.snapshot(), self.generation, self.budget)
-            yield from self._timed(tiles, _MEASURED_RUN)
+            yield from tiles.run(SHORT_RUN)
+            tiles.look_for_ships_now()
+            yield from self._timed(tiles, _MEASURED_RUN - SHORT_RUN)
         except (LifeloomError, MemoryError):
             self._tiles_rate = math.inf
 
@@ -166,18 +170,17 @@ class Auto(Engine):
         began = checked = work_clock()
         hashlife = self._start(HashLife)
         self._leaves = hashlife.leaf_count + 1
-        first, loss, measured, pause = self.generation, 0.0, 0.0, 0.0
+        first, loss, measured = self.generation, 0.0, 0.0
         for _ in hashlife.run(self._target - self.generation):
             now = work_clock()
-            # One pause, most likely for fresh memory, says nothing of the pattern.
-            loss, pause = loss + now - checked, max(pause, min(now - checked, _LONGEST_PAUSE))
+            loss += now - checked
             if gained := hashlife.generation - self.generation:
                 self._engine, self.generation = hashlife, hashlife.generation
                 before, self._leaves = self._leaves, hashlife.leaf_count + 1
                 self._tiles_rate *= (self._leaves + _TILES_TO_COME) / (before + _TILES_TO_COME)
                 loss = max(loss - self._tiles_seconds(gained), 0)
             at_stake = self._tiles_seconds(hashlife.stride) + self._switch_seconds()
-            if loss - pause > self._allowance() + at_stake:
+            if loss > self._allowance() + at_stake:
                 return loss
             measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
             is_due = now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring)

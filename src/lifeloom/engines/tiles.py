@@ -1,28 +1,21 @@
 """The tiles engine: steps the parts of the infinite plane that are changing, and no others.
 
-This file owns the arrays and plans the passes. tiles_pass.py has the layout and makes them.
+This file plans the passes, which tiles_pass.py makes. Now and then it hands the spaceships that
+have left to flock.py. If the pattern catches up with one, it recalls them all.
 """
 
 import numpy as np
 
 from lifeloom.cells import Cells, Tree
 from lifeloom.cells.canvas import Canvas
-from lifeloom.cells.pairs import new_table, number_pairs
 from lifeloom.engines import tiles_pass as passes
-from lifeloom.engines.base import Budget, Engine, OverBudgetError
-from lifeloom.engines.tiles_pass import (
-    AWAKE,
-    LINKS,
-    PASSES_DONE,
-    QUEUED,
-    SIDE_READ,
-    SIDE_WORDS,
-    STATE_LINE,
-)
+from lifeloom.engines.base import Engine
+from lifeloom.engines.flock import MOST_CONVOYS, Flock
+from lifeloom.engines.tiles_pass import AWAKE, HAS_STRAYED, PASSES_DONE, SIDE_READ, VISITS
+from lifeloom.engines.tiles_store import Store, check_budget
 from lifeloom.kernels.target import host
-from lifeloom.kernels.tile import PLANE_WORDS, RIM, tile_kernels
+from lifeloom.kernels.tile import RIM, tile_kernels
 from lifeloom.native.jit import Array
-from lifeloom.native.resources import allocate
 from lifeloom.native.team import run_team
 from lifeloom.rules import Rule
 from lifeloom.work import Work
@@ -31,68 +24,12 @@ _WORK_A_YIELD = 1 << 21  # visits times gates
 _MOST_PASSES = 1 << 20
 _MOST_SHARED_PASSES = 256  # on a crowded machine, each can take milliseconds
 _WORK_A_THREAD = 1000  # in a pass: with less, meeting after it costs more than the thread gives
-_SPARE_TILES = 2048
 
-
-def _check_budget(budget: Budget, planes: int, tiles: int) -> None:
-    # Twice the cells' bytes, for the links and the queues, and for moving to a larger store.
-    if not budget.allows(16 * PLANE_WORDS * planes * tiles):
-        raise OverBudgetError("the tiles engine needs more memory than its budget")
-
-
-class _Store:
-    """Room for `capacity` tiles. Memory is taken only as they are used, so `likely` is budgeted."""
-
-    def __init__(self, budget: Budget, planes: int, capacity: int, likely: int) -> None:
-        _check_budget(budget, planes, likely)
-        self.budget, self.planes = budget, planes
-        self.capacity, self.budgeted = capacity + _SPARE_TILES, likely + _SPARE_TILES
-        self.state = np.zeros(STATE_LINE * (1 + 2 * budget.threads), np.int64)
-        self.state[SIDE_WORDS] = planes * PLANE_WORDS
-        self.cells = allocate(self.capacity * 2 * planes * PLANE_WORDS, np.uint32)
-        self.links = allocate(self.capacity * LINKS, np.uint32)
-        self.places = allocate(2 * self.capacity, np.int64)
-        self.queues = allocate(2 * budget.threads * self.capacity, np.uint32)
-        self.table = new_table(self.capacity)
-        self.tiles[0] = self.places[0] = 0
-        self.links[:LINKS] = np.arange(LINKS) % 4 == QUEUED
-
-    @property
-    def arrays(self) -> tuple[Array, Array, Array, Array, Array]:
-        return self.cells, self.links, self.places, self.table, self.state
-
-    @property
-    def tiles(self) -> Array:
-        return self.cells.reshape(self.capacity, -1)
-
-    @property
-    def count(self) -> int:
-        return int(self.places[0])
-
-    @property
-    def queue(self) -> Array:
-        return self.queues.reshape(2, -1)[self.state[SIDE_READ], : self.state[AWAKE]]
-
-    def with_room(self, more: int) -> "_Store":
-        """This store or, if it is short of room, a copy less its blank, sleeping tiles."""
-        count = self.count + 1
-        if count <= self.budgeted and count + more < self.capacity:
-            return self
-        places, is_awake = self.places.reshape(-1, 2), np.zeros(count, bool)
-        is_awake[self.queue] = True
-        is_occupied = np.bitwise_or.reduce(self.tiles[:count].view(np.uint64), axis=1) != 0
-        kept = np.flatnonzero(is_awake | is_occupied)
-        kept = kept[np.lexsort(places[kept].T)]  # neighbours in the plane become so in memory
-        new = _Store(self.budget, self.planes, 2 * kept.size + more, 2 * kept.size)
-        np.take(self.tiles, kept, 0, new.tiles[1 : kept.size + 1], "clip")
-        numbers = np.empty(kept.size, np.int32)
-        new.places[0] = number_pairs(new.table, new.places, places[kept].ravel(), numbers)
-        passes.relink(new.links, new.places, new.table)
-        awake = np.flatnonzero(is_awake[kept]) + 1
-        new.state[SIDE_READ], new.state[AWAKE] = self.state[SIDE_READ], awake.size
-        new.queue[:] = awake
-        new.links[awake * LINKS + 4 * new.state[SIDE_READ] + QUEUED] = 1
-        return new
+# A look for ships costs about 2,500 visits, and one more for each tile. It is put off for longer
+# after those that free few tiles, and after recalls.
+_VISITS_A_LOOK, _VISITS_A_TILE_LOOKED_AT = 6000, 8
+_AWAKE_A_VACATED_TILE, _MOST_DOUBLINGS = 32, 5
+_LEAST_FLIGHT = 512  # passes
 
 
 class Tiles(Engine):
@@ -105,14 +42,19 @@ class Tiles(Engine):
         return f"it needs a range of at most {RIM}" if rule.transition.reach > RIM else None
 
     def load(self, cells: Cells) -> None:
+        self._lay_out(cells)
+        self._visits = self._vain_looks = self._recalls = 0
+
+    def _lay_out(self, cells: Cells) -> None:
         if isinstance(cells, Tree):  # before it is unfolded
-            _check_budget(self.budget, cells.planes, cells.leaf_count)
+            check_budget(self.budget, cells.planes, cells.leaf_count)
         mosaic = cells.mosaic()
         places, count = mosaic.flat_places(), len(mosaic.places)
-        store = _Store(self.budget, cells.planes, 6 * count, 3 * count // 2)
+        store = Store(self.budget, cells.planes, 6 * count, 3 * count // 2)
         passes.paint_tiles(*store.arrays, places, mosaic.bits.ravel())
         self._kernels = tile_kernels(self.rule.transition)
-        self._store, self._origin = store, (mosaic.x, mosaic.y)
+        flock = Flock(self.generation, RIM // self.rule.transition.reach)
+        self._store, self._flock, self._origin = store, flock, (mosaic.x, mosaic.y)
         self._snapshot: Cells | None = cells
         # Tiles may sleep through a pass only if it is as long as the last one from the same side.
         self._pass_lengths = [0, 0]
@@ -126,24 +68,87 @@ class Tiles(Engine):
             store = self._store
             canvas = Canvas(store.planes, 6 * store.count)
             passes.paint_leaves(store.cells, store.places, store.state, *canvas.arrays)
-            self._snapshot = canvas.finish(*self._origin)
+            core, flock = canvas.finish(*self._origin), self._flock
+            self._snapshot = flock.around(core, self.generation) if flock.convoys else core
         return self._snapshot
 
     def run(self, generations: int) -> Work[None]:
-        target, longest = self.generation + generations, RIM // self.rule.transition.reach
+        target, longest = self.generation + generations, self._flock.lap
         while left := target - self.generation:
-            length, side = min(left, longest), int(self._store.state[SIDE_READ])
+            length = left % longest or longest  # first, since the flock takes only whole passes
+            if length < longest and self._flock.convoys:
+                self._recall()
+            if self._store.state[HAS_STRAYED] or self._visits_to_next_look <= 0:
+                self._look_for_ships(left // longest)
+            side = int(self._store.state[SIDE_READ])
             if self._pass_lengths[side] != length:
                 self._store = self._store.with_room(3 * self._store.count)
                 passes.wake_all(*self._store.arrays, self._store.queues)
                 self._pass_lengths[side] = length
-            wanted = left // length if self._pass_lengths[1 - side] == length else 1
+            wanted = left // length if self._pass_lengths[1 - side] == length == longest else 1
             if self.awake == 0 and wanted > 1:
-                self.generation += (wanted & ~1) * length
+                self._flock.check_reach(target)
+                self._snapshot, self.generation = None, self.generation + (wanted & ~1) * length
             else:
                 self._store = self._store.with_room(3 * self.awake)
                 self._make_passes(length, min(wanted, _MOST_PASSES))
             yield
+
+    def look_for_ships_now(self) -> None:
+        """So that `awake` shows what a long run would cost."""
+        self._look_for_ships(_LEAST_FLIGHT)
+
+    def _recall(self) -> None:
+        self._lay_out(self.snapshot())
+        self._recalls += 1
+
+    @property
+    def _visits_to_next_look(self) -> int:
+        usual = _VISITS_A_LOOK + _VISITS_A_TILE_LOOKED_AT * self._store.count
+        return (usual << min(self._vain_looks, _MOST_DOUBLINGS) + self._recalls // 2) - self._visits
+
+    def _look_for_ships(self, passes_left: int) -> None:
+        store, lap, has_strayed = self._store, self._flock.lap, self._store.state[HAS_STRAYED]
+        # The tiles' other side must be a lap old, and under the same rule if that alternates.
+        is_comparable = (
+            self._pass_lengths == [lap, lap] and not lap & self.rule.transition.alternates
+        )
+        is_worthwhile = passes_left >= _LEAST_FLIGHT and len(self._flock.convoys) < MOST_CONVOYS
+        self._visits, self._vain_looks = 0, self._vain_looks + 1
+        if not (has_strayed or (is_comparable and is_worthwhile)):
+            return
+        is_occupied, is_awake = store.occupancy()
+        if is_comparable:
+            self._release_convoys(is_occupied, is_awake)
+        if not store.state[HAS_STRAYED]:
+            return
+        occupied = np.flatnonzero(is_occupied)
+        fence = self._flock.fence(store.sides(occupied), self.generation) if occupied.size else None
+        if fence is None:
+            self._recall()
+        else:
+            store.fence_in(fence)
+
+    def _release_convoys(self, is_occupied: Array, is_awake: Array) -> None:
+        """Their tiles are then no longer marked as occupied, and the fence is out of date."""
+        store, is_core = self._store, is_occupied.copy()
+        if not (found := store.outlying_convoys(is_occupied, is_awake)):
+            return
+        is_core[np.concatenate([tiles for _, tiles in found])] = False
+        core = store.sides(np.flatnonzero(is_core))
+        numbers = self._flock.leavers([convoy for convoy, _ in found], core, self.generation)
+        if not numbers:
+            return
+        convoys, tiles = zip(*(found[number] for number in numbers), strict=True)
+        flock, vacated = (
+            self._flock.joined_by(list(convoys), self.generation),
+            np.concatenate(tiles),
+        )
+        if len(vacated) * _AWAKE_A_VACATED_TILE > self.awake:
+            self._vain_looks = 0
+        cells = store.tiles  # fetched first, so that Ctrl-C cannot come between the assignments
+        self._flock, cells[vacated], store.state[HAS_STRAYED] = flock, 0, 1
+        is_occupied[vacated] = False
 
     def _make_passes(self, length: int, wanted: int) -> None:
         store, awake, cost = self._store, self.awake, self.rule.transition.cost
@@ -156,12 +161,14 @@ class Tiles(Engine):
         if members > 1:
             wanted = min(wanted, _MOST_SHARED_PASSES)
             # The order drifts, until the members' shares are mixed and share memory
-            x, y = store.places.reshape(-1, 2).take(store.queue, axis=0).T
+            x, y = store.places_of(store.queue).T
             store.queue[:] = store.queue[np.argsort((y << 24) + x)]
         work = *(kernel.address for kernel in self._kernels), self.generation & 1, length
-        bounds = wanted, _WORK_A_YIELD // cost + 1, fewest, most
+        visits = max(min(_WORK_A_YIELD // cost, self._visits_to_next_look), 1)
+        bounds = wanted, visits, fewest, most
         self._snapshot, store.state[PASSES_DONE] = None, 0
         try:
             run_team(members, passes.run_passes, *store.arrays, store.queues, *work, *bounds)
         finally:  # Ctrl-C is raised as the call returns, when the cells have already changed
             self.generation += int(store.state[PASSES_DONE]) * length
+        self._visits += int(store.state[VISITS])

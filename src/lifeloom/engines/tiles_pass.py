@@ -40,7 +40,8 @@ from lifeloom.native.team import lock, meet, team_size, unlock
 LINKS, QUEUED = 16, 3  # only eight are used: a tile has a cache line, so that threads share none
 
 # `state` holds these, and then a cache line for each member on each side.
-SIDE_READ, AWAKE, PASSES_DONE, SIDE_WORDS = range(4)
+# FENCE is a course (flock.py) for the top-left corners of the tiles that change.
+SIDE_READ, AWAKE, PASSES_DONE, VISITS, SIDE_WORDS, HAS_STRAYED, FENCE = range(7)
 STATE_LINE = 16
 
 
@@ -189,6 +190,11 @@ def wake_all(
     state[AWAKE] = places[0]
 
 
+@helper
+def _fence(state: Array, edge: int, passes: int) -> int:
+    return state[FENCE + edge] + passes * state[FENCE + 4 + edge]
+
+
 @compiled
 def run_passes(
     team: Array,
@@ -208,7 +214,7 @@ def run_passes(
     fewest_awake: int,
     most_awake: int,
 ) -> None:
-    """Make passes of `generations` each, until a limit is reached or room for tiles runs short.
+    """Make passes of `generations` each, until a limit or the fence is reached, or room is short.
 
     Each side has a queue for every member. A member takes an equal share of all of them, in order,
     and queues what it wakes in its own, so a region tends to stay on one core. Two members may
@@ -216,18 +222,20 @@ def run_passes(
     """
     members, capacity = team_size(team), places.size // 2
     side, awake, used, side_words = state[SIDE_READ], state[AWAKE], places[0], state[SIDE_WORDS]
-    done = visits = made = 0
-    all_made = 0
+    done = visits = made = all_made = strays = 0
     if not meet(team):
         return
     while (
         done < passes
+        and not strays
         and visits < most_visits
         and fewest_awake <= awake <= most_awake
         and used + all_made + 3 * awake < capacity
     ):
         kernel = back_kernel if side else forward_kernel
         toward = 1 - 2 * side
+        left, right = _fence(state, 0, done) // WIDTH, _fence(state, 2, done) // WIDTH
+        top, bottom = _fence(state, 1, done) // HEIGHT, _fence(state, 3, done) // HEIGHT
         woken = first_woken = (1 - side) * (queues.size // 2) + member * capacity
         first, last = awake * member // members, awake * (member + 1) // members
         for owner in range(members if done else 1):
@@ -247,6 +255,8 @@ def run_passes(
                 changes = call(
                     kernel, (here, beside, stacked, diagonal, result, parity, generations)
                 )
+                i, j = places[2 * tile], places[2 * tile + 1]
+                strays |= changes & (left + i | top + j | right - i | bottom - j) >> 63
                 missing = (
                     BESIDE * (links[own] == 0)
                     | ABOVE_OR_BELOW * (links[own + 1] == 0)
@@ -257,10 +267,7 @@ def run_passes(
                     made -= places[0]
                     for link in range(3):
                         if changes & missing & BESIDE << link:
-                            x, y = (
-                                places[2 * tile] + toward * (link != 1),
-                                places[2 * tile + 1] + toward * (link != 0),
-                            )
+                            x, y = i + toward * (link != 1), j + toward * (link != 0)
                             _tile_at(cells, links, places, table, state, x, y)
                     made += places[0]
                     unlock(team)
@@ -272,14 +279,15 @@ def run_passes(
             first, last = first - length, last - length
         side = 1 - side
         report = STATE_LINE * (1 + 2 * member + side)
-        state[report], state[report + 1] = woken - first_woken, made
+        state[report], state[report + 1], state[report + 2] = woken - first_woken, made, strays
         if not meet(team):
             return
         done, visits, parity = done + 1, visits + awake, parity + generations
         awake = all_made = 0
         for owner in range(members):
-            awake += state[STATE_LINE * (1 + 2 * owner + side)]
-            all_made += state[STATE_LINE * (1 + 2 * owner + side) + 1]
+            report = STATE_LINE * (1 + 2 * owner + side)
+            awake, all_made = awake + state[report], all_made + state[report + 1]
+            strays |= state[report + 2]
     if meet(team) and member == 0:  # or the next call could change what a slow member is reading
         queue = end = side * (queues.size // 2)
         for owner in range(members if done else 0):
@@ -287,3 +295,6 @@ def run_passes(
             copy(queues, end, queues, queue + owner * capacity, length)
             end += length
         state[SIDE_READ], state[AWAKE], state[PASSES_DONE] = side, awake, done
+        state[VISITS], state[HAS_STRAYED] = visits, strays
+        for edge in range(4):
+            state[FENCE + edge] = _fence(state, edge, done)

@@ -16,6 +16,7 @@ from lifeloom.native.jit import Array
 _FEW_BYTES, _CACHE_LINE = 4096, 64
 _HUGE_PAGE = 2 << 20
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
+_MEMORY_FILES = ("memory.max", "memory.current"), ("memory.limit_in_bytes", "memory.usage_in_bytes")
 
 
 def allocate(count: int, dtype: DTypeLike) -> Array:
@@ -59,13 +60,25 @@ def _numbers(folder: Path, *names: str) -> list[int]:
     return [int(field) for name in names for field in _fields(folder / name) if field.isdigit()]
 
 
+@functools.cache
+def _memory_limits() -> list[tuple[Path, str, str]]:
+    """Each control group that allows less than the machine has, with its files of limit and use.
+
+    Looking through them all takes longer than a short run does.
+    """
+    return [
+        (folder, limit, use)
+        for folder in _cgroups()
+        for limit, use in _MEMORY_FILES
+        if any(size < psutil.virtual_memory().total for size in _numbers(folder, limit))
+    ]
+
+
 def available_memory() -> int:
     """The bytes that this process can still take, within container limits and rlimits."""
     room = [psutil.virtual_memory().available]
-    for folder in _cgroups():
-        version_2 = _numbers(folder, "memory.max", "memory.current")
-        version_1 = _numbers(folder, "memory.limit_in_bytes", "memory.usage_in_bytes")
-        if len(pair := version_2 or version_1) == 2:
+    for folder, *names in _memory_limits():
+        if len(pair := _numbers(folder, *names)) == 2:
             fields = _fields(folder / "memory.stat")
             reclaimable = dict(zip(fields[::2], fields[1::2], strict=False)).get("inactive_file", 0)
             room.append(pair[0] - pair[1] + int(reclaimable))
