@@ -27,7 +27,7 @@ Kind = TypeVar("Kind", Tiles, HashLife)
 SHORT_RUN = 16  # generations that do not repay laying out tiles
 _MEASURED_RUN = 48
 _TRIAL_SHARE = 0.05
-_EARLY_SHARE, _EARLY_SECONDS = 0.5, 4e-3  # regular patterns repay a brief trial many times over
+_EARLY_SHARE, _EARLY_SECONDS = 0.5, 7e-3  # regular patterns repay a brief trial many times over
 _SEED_LEAVES, _SEED_SECONDS = 5, 4e-4  # a tiny pattern is regular at once, or else not for long
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
@@ -179,7 +179,7 @@ class Auto(Engine):
                 before, self._leaves = self._leaves, hashlife.leaf_count + 1
                 self._tiles_rate *= (self._leaves + _TILES_TO_COME) / (before + _TILES_TO_COME)
                 loss = max(loss - self._tiles_seconds(gained), 0)
-            at_stake = self._tiles_seconds(hashlife.stride) + self._switch_seconds()
+            at_stake = self._tiles_seconds(0 if gained else hashlife.stride) + self._switch_seconds()
             if loss > self._allowance() + at_stake:
                 return loss
             measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
