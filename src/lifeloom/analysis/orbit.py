@@ -48,6 +48,12 @@ class Orbit:
         """The phase of each point."""
         return np.arange(self.period).repeat(self.populations)
 
+    @cached_property
+    def corners(self) -> Array:
+        """For each phase, the least x, y and state, and the greatest."""
+        ends = (each.reduceat(self.points, self.starts[:-1]) for each in (np.minimum, np.maximum))
+        return np.stack(list(ends), axis=1)
+
     def at(self, time: int) -> Array:
         """The points this many generations after the first phase, or before it."""
         laps, phase = divmod(time, self.period)

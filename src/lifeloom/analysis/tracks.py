@@ -46,15 +46,16 @@ def tracks_of(islands: list[Island]) -> list[Track]:
     return [Track(island.orbit, island.x, island.y) for island in islands if island.orbit]
 
 
-def _closing(first: Track, second: Track) -> tuple[Fraction, Fraction]:
-    (ax, ay), (bx, by) = first.orbit.velocity, second.orbit.velocity
-    return bx - ax, by - ay
+def _closing(first: Track, second: Track) -> tuple[int, int]:
+    """How far the second moves from the first in the product of their periods."""
+    a, b = first.orbit, second.orbit
+    return b.dx * a.period - a.dx * b.period, b.dy * a.period - a.dy * b.period
 
 
 def _close_times(first: Track, second: Track, since: int, distance: int) -> range:
     """The times when their boxes are within a distance. If that is for ever, one joint period."""
     a, b = first.box_at(since), second.box_at(since)
-    begin, end = Fraction(0), None
+    begin, end, span = 0, None, first.orbit.period * second.orbit.period
     for speed, low, high in zip(
         _closing(first, second),
         (a.x - b.right - distance + 1, a.y - b.bottom - distance + 1),
@@ -62,13 +63,23 @@ def _close_times(first: Track, second: Track, since: int, distance: int) -> rang
         strict=True,
     ):
         if speed:
-            arrives, leaves = sorted((low / speed, high / speed))
+            near, far = (low, high) if speed > 0 else (high, low)
+            arrives, leaves = -(-near * span // speed), far * span // speed
             begin, end = max(begin, arrives), leaves if end is None else min(end, leaves)
         elif not low <= 0 <= high:
             return range(0)
     if end is None:
         return range(since, since + math.lcm(first.orbit.period, second.orbit.period))
-    return range(since + math.ceil(begin), since + math.floor(end) + 1)
+    return range(since + begin, since + end + 1)
+
+
+def _corners(track: Track, times: range) -> Array:
+    """Of its cells at each of these times: the least (x, y) and the greatest."""
+    orbit = track.orbit
+    laps, phase = divmod(times.start - track.start, orbit.period)
+    more_laps, phases = np.divmod(np.arange(phase, phase + len(times)), orbit.period)
+    corners = orbit.corners[phases] + more_laps[:, None, None] * (orbit.dx, orbit.dy, 0)
+    return points.moved(corners, track.x + laps * orbit.dx, track.y + laps * orbit.dy)[..., :2]
 
 
 def stay_apart(first: Track, second: Track, since: int, distance: int) -> bool:
@@ -76,7 +87,11 @@ def stay_apart(first: Track, second: Track, since: int, distance: int) -> bool:
     times = _close_times(first, second, since, distance)
     if times.stop - times.start > _MOST_CLOSE_GENERATIONS:
         return False
-    for time in times:
+    if not times:
+        return True
+    a, b = _corners(first, times), _corners(second, times)
+    is_near = np.maximum(a[:, 0] - b[:, 1], b[:, 0] - a[:, 1]).max(axis=1) <= distance
+    for time in itertools.compress(times, is_near):
         small, large = sorted((first.at(time), second.at(time)), key=len)
         near = points.within(large, points.bounds(small).grown(distance))
         owners = np.arange(2).repeat([len(small), len(near)])
@@ -119,6 +134,8 @@ def copies_stay_apart(
         lead += ny * (a.bottom - b.y if ny > 0 else a.y - b.bottom)
         if stride or lead < 0:
             counts.append(lead * scale // stride + 1 if stride else 0)
+            if counts[-1] <= first:
+                return True
     if not counts or min(counts) > _MOST_COPIES:
         return False
     copies = (
@@ -140,9 +157,7 @@ def all_stay_apart(tracks: list[Track], distance: int) -> bool:
         fleets[track.orbit.velocity].append(track)
     for ours, theirs in itertools.combinations(sorted(fleets.values(), key=len), 2):
         # Sift in bulk: across their relative motion, and behind it, most pairs can never overlap.
-        speed_x, speed_y = _closing(ours[0], theirs[0])
-        scale = speed_x.denominator * speed_y.denominator
-        along = int(speed_x * scale), int(speed_y * scale)
+        along = _closing(ours[0], theirs[0])
         boxes = [
             np.array([t.box_at(0).grown(distance) for t in fleet], object)
             for fleet in (ours, theirs)

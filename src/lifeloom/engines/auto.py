@@ -179,8 +179,8 @@ class Auto(Engine):
                 before, self._leaves = self._leaves, hashlife.leaf_count + 1
                 self._tiles_rate *= (self._leaves + _TILES_TO_COME) / (before + _TILES_TO_COME)
                 loss = max(loss - self._tiles_seconds(gained), 0)
-            at_stake = self._tiles_seconds(0 if gained else hashlife.stride) + self._switch_seconds()
-            if loss > self._allowance() + at_stake:
+            at_stake = 0 if gained else self._tiles_seconds(hashlife.stride)
+            if loss > self._allowance() + at_stake + self._switch_seconds():
                 return loss
             measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
             is_due = now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring)

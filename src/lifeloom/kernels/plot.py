@@ -2,19 +2,19 @@
 
     kernel(source, result, varied)
 
-With AVX-512, a pass uses up a MARGIN of 8 cells, and the field is 32x32 plots of 48x48, stored
-in strips one plot wide: a row of a strip is a 64-bit word, with column x at bit 8 + x and the rest
-zero. A strip is eight arrays, of the rows with each value of y % 8, so any 64 rows are one load
-from each, in the order that window.py wants:
+With AVX-512, a pass uses up a MARGIN of 8 cells, and the field is 32 strips, each 48 cells wide. A
+row of a strip is a 64-bit word, with column x at bit 8 + x and the rest zero. A lane is eight rows.
+A strip is eight arrays, of the rows with each value of y % 8, so any eight lanes are one load from
+each, in the order that window.py wants:
 
     strip 0:  rows 0, 8, 16 ...  |  rows 1, 9, 17 ...  | ... |  rows 7, 15, 23 ...     strip 1: ...
 
 Elsewhere gates cost more than visits do, so all of that is halved, to follow the activity more
-closely: a margin of 4, 64x64 plots of 24x24, 32-bit words, and four arrays.
+closely: a margin of 4, 64 strips of 24 cells, 32-bit words, and four rows to a lane.
 
-The arguments point to a plot's first row in three such fields. The window is the plot and its
-margin. The report has a bit for each of the 3x3 plots around whose window has changed, column by
-column; from OCCUPIED_SHIFT up, it has one for each sixth of the rows that holds a cell.
+A plot is any six lanes of a strip, and the window is the plot and its margin. The arguments point
+to a plot's first row in three such fields. The report is three bytes, with a bit for each lane of
+the window that has changed: within a margin of the west edge, anywhere, and near the east edge.
 
 A kernel that `watches` reports nothing, but adds to `varied` each cell that changes at any time.
 """
@@ -27,15 +27,15 @@ from lifeloom.kernels.window import Registers, step_window
 from lifeloom.rules import Transition
 
 MARGIN = ARRAYS = WORD_BYTES = 8 if host().has_ternary_logic else 4
-PLOT_LANES = 6
-PLOT, PLOTS = PLOT_LANES * MARGIN, 256 // MARGIN
+PLOT_LANES, WINDOW_LANES = 6, 8
+PLOT, STRIPS = PLOT_LANES * MARGIN, 256 // MARGIN
+LANES = STRIPS * PLOT_LANES
 _WORD = ir.IntType(8 * WORD_BYTES)
-ARRAY_WORDS = PLOTS * PLOT_LANES + 8
+ARRAY_WORDS = LANES + WINDOW_LANES
 STRIP_WORDS = ARRAYS * ARRAY_WORDS
-FIELD_WORDS = PLOTS * STRIP_WORDS
-OCCUPIED_SHIFT = 9
+FIELD_WORDS = STRIPS * STRIP_WORDS
 
-_ROWS, _KEPT_ROWS = ir.VectorType(_WORD, 8), ir.VectorType(_WORD, PLOT_LANES)
+_ROWS, _KEPT_ROWS = ir.VectorType(_WORD, WINDOW_LANES), ir.VectorType(_WORD, PLOT_LANES)
 _COLUMNS, _EDGE = (1 << PLOT) - 1 << MARGIN, (1 << MARGIN) - 1
 _KEPT = _ROWS([0, *[_COLUMNS] * PLOT_LANES, 0])
 _UNION, _UNION_OF_CHANGES = 0xFE, 0xF6  # a | b | c, and a | b ^ c
@@ -54,22 +54,12 @@ def _gather(emitter: Emitter, source: Value, register: int) -> tuple[Value, Valu
     return emitter.gate(_UNION, builder.lshr(west, shift), own, builder.shl(east, shift)), own
 
 
-def _lanes_with(emitter: Emitter, rows: Value, columns: int) -> Value:
-    builder = emitter.builder
-    cells = builder.and_(rows, _ROWS([0, *[columns] * PLOT_LANES, 0]))
-    found = builder.bitcast(builder.icmp_unsigned("!=", cells, _ROWS(None)), ir.IntType(8))
-    return builder.lshr(builder.zext(found, I64), I64(1))
-
-
-def _report(emitter: Emitter, changes: Value, cells: Value) -> Value:
-    builder = emitter.builder
-    report = builder.shl(_lanes_with(emitter, cells, _COLUMNS), I64(OCCUPIED_SHIFT))
+def _report(emitter: Emitter, changes: Value) -> Value:
+    builder, report = emitter.builder, I64(0)
     for across, columns in enumerate((_EDGE << MARGIN, _COLUMNS, _EDGE << PLOT)):
-        lanes = _lanes_with(emitter, changes, columns)
-        for down, wanted in enumerate((1, (1 << PLOT_LANES) - 1, 1 << PLOT_LANES - 1)):
-            is_set = builder.icmp_unsigned("!=", builder.and_(lanes, I64(wanted)), I64(0))
-            bit = builder.shl(builder.zext(is_set, I64), I64(3 * across + down))
-            report = builder.or_(report, bit)
+        cells = builder.and_(changes, _ROWS([0, *[columns] * PLOT_LANES, 0]))
+        lanes = builder.bitcast(builder.icmp_unsigned("!=", cells, _ROWS(None)), ir.IntType(8))
+        report = builder.or_(report, builder.shl(builder.zext(lanes, I64), I64(8 * across)))
     return report
 
 
@@ -101,14 +91,11 @@ def write(target: Target, transition: Transition, watches: bool) -> str:
             emitter.store(builder.or_(known, _kept(emitter, both[1, register])), varied, at)
         return emitter.finish()
     step_window(emitter, transition, window, I64(0), I64(pass_length(transition)))
-    changes = cells = _ROWS(None)
+    changes = _ROWS(None)
     for (_, own), rows, at in zip(gathered, window.values(), offsets, strict=True):
-        changes, cells = (
-            emitter.gate(_UNION_OF_CHANGES, changes, rows, own),
-            builder.or_(cells, rows),
-        )
+        changes = emitter.gate(_UNION_OF_CHANGES, changes, rows, own)
         emitter.store(_kept(emitter, rows), result, at)
-    return emitter.finish(_report(emitter, changes, cells))
+    return emitter.finish(_report(emitter, changes))
 
 
 plot_kernel = kernel_cache(write)

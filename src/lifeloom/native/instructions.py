@@ -82,20 +82,35 @@ def equal_runs(_: Any, array: Any, first: Any, second: Any, length: Any) -> Any:
     return types.boolean(array, types.int64, types.int64, length), emit
 
 
-@_instruction
-def matches(_: Any, array: Any, start: Any, value: Any, length: Any) -> Any:
-    """A mask with bit i set where array[start + i] == value, for i below a constant `length`."""
+def _mask(array: Any, length: Any, test: Callable[[Any, Any, Any], Any]) -> Any:
+    """For (array, start, value, length): bit i is test(builder, array[start + i], value)."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         run = _load_run(
             builder, _element(context, builder, signature, arguments), length.literal_value
         )
-        wanted = builder.insert_element(run.type(None), arguments[2], I32(0))
-        wanted = builder.shuffle_vector(wanted, wanted, ir.VectorType(I32, run.type.count)(None))
-        equal = builder.icmp_unsigned("==", run, wanted)
-        return builder.zext(builder.bitcast(equal, ir.IntType(run.type.count)), I64)
+        value = builder.insert_element(run.type(None), arguments[2], I32(0))
+        value = builder.shuffle_vector(value, value, ir.VectorType(I32, run.type.count)(None))
+        bits = builder.bitcast(test(builder, run, value), ir.IntType(run.type.count))
+        return builder.zext(bits, I64)
 
     return types.int64(array, types.int64, array.dtype, length), emit
+
+
+@_instruction
+def matches(_: Any, array: Any, start: Any, value: Any, length: Any) -> Any:
+    """A mask with bit i set where array[start + i] == value, for i below a constant `length`."""
+    return _mask(array, length, lambda builder, run, value: builder.icmp_unsigned("==", run, value))
+
+
+@_instruction
+def overlaps(_: Any, array: Any, start: Any, bits: Any, length: Any) -> Any:
+    """The same, where array[start + i] & bits is not zero."""
+
+    def test(builder: Any, run: Any, bits: Any) -> Any:
+        return builder.icmp_unsigned("!=", builder.and_(run, bits), run.type(None))
+
+    return _mask(array, length, test)
 
 
 @_instruction

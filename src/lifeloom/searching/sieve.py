@@ -106,7 +106,7 @@ class Sieve:
         self._kernels = plot_kernel(transition, False), plot_kernel(transition, True)
         self._memory = (
             zeros(3 * FIELD_WORDS, f"i{WORD_BYTES}"),
-            np.zeros((field.PLOT_ROWS, field.PLOT_SLOTS), np.int32),
+            np.zeros((2, field.PLOT_SLOTS), np.uint32),
             np.zeros(field.STATE_WORDS, np.int64),
             np.zeros((ships.MOST_SHIPS + 1, ships.SHIP_WORDS), np.int64),
             np.zeros(settling.MOST_PASSES + 1, np.int64),

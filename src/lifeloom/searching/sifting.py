@@ -10,37 +10,26 @@ from lifeloom.kernels.plot import (
     ARRAY_WORDS,
     ARRAYS,
     FIELD_WORDS,
-    MARGIN,
-    PLOT,
     PLOT_LANES,
-    PLOTS,
-    STRIP_WORDS,
     WORD_BYTES,
 )
 from lifeloom.native.instructions import address, call, shift_right, trailing_zeros
 from lifeloom.native.jit import Array, compiled, helper, part, wide
 from lifeloom.searching.field import (
-    IS_SEEN,
     LAST_ACTIVE,
-    OCCUPIED,
-    PASS,
     PERIOD,
-    PLOTS_SHIFT,
     PRESENT,
-    QUEUED,
-    QUEUED_FOR,
-    SEEN,
-    SEEN_COUNT,
     SHIPS,
     SPARE,
-    clear_plot,
+    USED,
+    USED_COUNT,
     column_bit,
-    plot_start,
+    place_of,
     row_word,
     strip_of,
 )
 from lifeloom.searching.ledger import SAMPLES
-from lifeloom.searching.settling import FIRST_SNAPSHOT, SETTLED, TOO_WIDE, settle
+from lifeloom.searching.settling import SETTLED, TOO_WIDE, settle
 from lifeloom.searching.ships import CELLS, SIZE
 
 PIECE, CLUSTER, SHIP = range(3)  # what a shape is
@@ -54,59 +43,25 @@ MOST_CELLS, MOST_SHAPES = 1 << 14, 1 << 13  # in a shape; in a soup
 _MIXERS = 0x2545F4914F6CDD1D, 0x5851F42D4C957F2D, 0x369DEA0F31A53F85
 
 
-@part
-def _drop_empty_plots(fields: Array, plots: Array, state: Array) -> None:
-    """From those seen, once all are asleep. Most are empty, and need no more work or clearing."""
-    seen, count = plots[SEEN], 0
-    for plot in seen[: state[SEEN_COUNT]]:
-        start = plot_start(wide(plot))
-        if state[PASS] >= FIRST_SNAPSHOT:
-            clear_plot(fields, SPARE + start)
-        is_asleep = state[QUEUED] == 0 and not plots[OCCUPIED, plot]
-        if is_asleep and not _has_cells_in_margin(fields, plots, state[PRESENT], wide(plot)):
-            plots[QUEUED_FOR, plot] = plots[IS_SEEN, plot] = 0
-        else:
-            seen[count] = plot
-            count += 1
-    state[SEEN_COUNT] = count
-
-
 @helper
 def _mark_what_varies(fields: Array, plots: Array, state: Array, watcher: int) -> None:
     for _ in range(state[PERIOD]):
         present = state[PRESENT]
         source, result = address(fields, present), address(fields, FIELD_WORDS - present)
-        for plot in plots[SEEN, : state[SEEN_COUNT]]:
-            offset = WORD_BYTES * plot_start(wide(plot))
+        for plot in plots[USED, : state[USED_COUNT]]:
+            offset = WORD_BYTES * wide(plot)
             call(watcher, (source + offset, result + offset, address(fields, SPARE) + offset))
         state[PRESENT] = FIELD_WORDS - present
-
-
-@helper
-def _has_cells_in_margin(fields: Array, plots: Array, present: int, plot: int) -> bool:
-    """Perhaps: above and below, any cell in the nearest lane counts."""
-    occupied, start = plots[OCCUPIED], present + plot_start(plot)
-    for column in (-PLOTS, 0, PLOTS):
-        if occupied[plot + column - 1] >> PLOT_LANES - 1 or occupied[plot + column + 1] & 1:
-            return True
-    found = 0
-    if occupied[plot - PLOTS] or occupied[plot + PLOTS]:
-        for array in range(ARRAYS):
-            for lane in range(PLOT_LANES):
-                word = start + array * ARRAY_WORDS + lane
-                west, east = fields[word - STRIP_WORDS], fields[word + STRIP_WORDS]
-                found |= west >> PLOT | east & (1 << 2 * MARGIN) - 1
-    return found != 0
 
 
 @helper
 def _lay_out_envelope(fields: Array, plots: Array, state: Array) -> None:
     """In the field that is not the present. Taking a shape from there clears its cells."""
     present = state[PRESENT]
-    for plot in plots[SEEN, : state[SEEN_COUNT]]:
+    for plot in plots[USED, : state[USED_COUNT]]:
         for array in range(ARRAYS):
             for lane in range(PLOT_LANES):
-                word = plot_start(wide(plot)) + array * ARRAY_WORDS + lane
+                word = wide(plot) + array * ARRAY_WORDS + lane
                 fields[FIELD_WORDS - present + word] = fields[present + word] | fields[SPARE + word]
 
 
@@ -179,8 +134,9 @@ def _list_pieces(
 ) -> int:
     """Add each piece that is left as (meaning, x, y). Returns the count, or UNKNOWN."""
     envelope = FIELD_WORDS - state[PRESENT]
-    for plot in plots[SEEN, : state[SEEN_COUNT]]:
-        strip, top = wide(plot) >> PLOTS_SHIFT, (wide(plot) & PLOTS - 1) * PLOT
+    for plot in plots[USED, : state[USED_COUNT]]:
+        strip, top = place_of(wide(plot))
+        top *= ARRAYS
         for array in range(ARRAYS):
             start, any_cells = envelope + row_word(strip, top + array), 0
             for lane in range(PLOT_LANES):
@@ -277,7 +233,6 @@ def sift(
         outcomes[soup, 0], outcomes[soup, 1] = outcome, state[LAST_ACTIVE]
         if outcome != SETTLED:
             continue
-        _drop_empty_plots(fields, plots, state)
         _mark_what_varies(fields, plots, state, watcher)
         count = _list_shapes(fields, plots, state, ships, table, question, cells, shapes, reach)
         if count == UNKNOWN:
