@@ -231,7 +231,7 @@ def pattern_rows() -> list[Row]:
             counts,
             identifying,
             "lifelib",
-            lambda n: lifelib("a.period, a.wechsler", ships(n)),
+            lambda n: lifelib("a.apgcode", ships(n)),
         ),
         Row("Identify", "command", counts, lambda n: command("identify", ships(n))),
         Row("Identify", "app", counts, lambda n: in_app(ships(n), identity)),
@@ -248,12 +248,20 @@ def picture_rows() -> list[Row]:
     def rendering(name: str, **options: int) -> Callable[[int], Result]:
         return on_pattern(lambda a: a.render(FOLDER / name, **options))
 
-    png, sides = FOLDER / "a.png", (0, 324, 1024)
+    png, gif, sides = FOLDER / "a.png", FOLDER / "a.gif", (0, 324, 1024)
     return [
         Row("PNG", "Python", SIDES, rendering("a.png")),
         Row("PNG", "command", SIDES, lambda n: command("render", file(n), "-o", png)),
         Row("GIF", "Python", sides, rendering("a.gif")),
         Row("GIF", "app", sides, lambda n: in_app(file(n), asking("render", "file", format="gif"))),
+        Row(
+            "GIF of ships",
+            "Python",
+            (1, 4, 36),
+            lambda n: in_python(lambda _: lifeloom.load(ships(n)).render(gif, size=(350, 350))),
+            "lifelib",
+            lambda n: lifelib(f"a.make_gif({str(gif)!r})", ships(n)),
+        ),
         Row("MP4", "Python", sides, rendering("a.mp4")),
         Row("Applet", "Python", sides, rendering("a.html")),
     ]
@@ -261,6 +269,7 @@ def picture_rows() -> list[Row]:
 
 if __name__ == "__main__":
     race.build_peers()
+    race.run(race.PEER_PYTHON, "-m", "pip", "install", "-q", "imageio")  # for lifelib's GIFs
     rows = [*file_rows("rle"), *file_rows("mc"), *running_rows(), *pattern_rows(), *picture_rows()]
     print("| Feature | Through | Small | Large | Ten times that | Growth | Beside |")
     print("|---" * 7 + "|")

@@ -64,6 +64,12 @@ class Client(contextlib.ExitStack):
 
     def receive(self, timeout=PATIENCE, answers=True):
         header, data = wire.decode(self.socket.recv(timeout))
+        if "piece" in header:
+            pieces = [data]
+            while header["piece"][0] + len(pieces[-1]) < header["piece"][1]:
+                header, data = wire.decode(self.socket.recv(timeout))
+                pieces.append(data)
+            data = b"".join(pieces)
         if header["kind"] == "frame":
             self.status |= header["status"]
             self.frame, self.frames = (header, data), self.frames + 1

@@ -126,6 +126,22 @@ def test_a_board_and_a_soup(show):
     viewer.shows(soup[-5:6, -5:6])
 
 
+def test_a_large_file_comes_whole(show):
+    viewer = show(EMPTY)
+    viewer.click("Board")
+    for side in "Width", "Height":
+        viewer.page.get_by_label(side).fill("2000")
+    viewer.click("Walled", "Random fill")
+    viewer.says("The last seed was")
+    viewer.click("Share")
+    with viewer.page.expect_download() as saving:
+        viewer.click("Save as RLE")
+    text = saving.value.path().read_text()
+    assert len(text) > 2 << 20
+    assert (soup := parse(text)).to_text() == text
+    viewer.says(f"{soup.population:,}")
+
+
 def test_colours_and_light(show):
     viewer = show(BLINKER)
     viewer.click("Look", "Classic")

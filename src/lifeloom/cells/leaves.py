@@ -18,8 +18,8 @@ def occupied(leaves: Array) -> Array:
 
 
 def unpack(words: Array, width: int, plane_axis: int) -> Array:
-    """Planes of packed rows -> states, one byte a cell. The rows run along the last axis."""
-    planes = np.moveaxis(words, plane_axis, 0) if plane_axis else words
+    """Packed rows -> states, one byte a cell. Planes are on axis 0 or 1, rows the last."""
+    planes = words.swapaxes(0, plane_axis)
     states = np.unpackbits(planes[0].view(np.uint8), -1, width, "little")
     for plane in range(1, len(planes)):
         states |= np.unpackbits(planes[plane].view(np.uint8), -1, width, "little") << plane

@@ -94,7 +94,7 @@ class Shelf:
         pattern = self._player.playback.pattern
         self._desk.send(
             f"save {format}",
-            lambda: pattern.to_text(format).encode(),
+            lambda: b"".join(formats.writer(format)(document_of(pattern))),
             lambda data: self._desk.reply("file", data, name=f"{file_stem(pattern)}.{format}"),
         )
 

@@ -38,6 +38,7 @@ export class Remote {
     /** @type {[any, Bytes][]} */
     this.unshown = [];
     this.decoding = Promise.resolve();
+    this.partial = { whole: new Uint8Array(), filled: 0 };
   }
 
   /** @param {string} command @param {object} [details] @param {Bytes} [data] */
@@ -70,10 +71,24 @@ export class Remote {
     this.decoding = this.decoding
       .then(() => decode(message))
       .then(([header, data]) => {
-        if (header.kind !== "frame") this.emit(header.kind, header, data);
+        if (header.piece) this.join(header, data);
+        else if (header.kind !== "frame") this.emit(header.kind, header, data);
         else if (this.unshown.push([header, data]) === 1) requestAnimationFrame(() => this.show());
       })
       .catch(reportError);
+  }
+
+  /** Data that has lost a piece to a dropped connection is never passed on. @type {Listener} */
+  join(header, data) {
+    const [start, length] = header.piece;
+    if (start === 0) this.partial = { whole: new Uint8Array(length), filled: 0 };
+    const { whole, filled } = this.partial;
+    if (start !== filled || length !== whole.length) return;
+    whole.set(data, start);
+    this.partial.filled += data.length;
+    if (this.partial.filled < length) return;
+    this.partial = { whole: new Uint8Array(), filled: 0 };
+    this.emit(header.kind, header, whole);
   }
 
   /** Draws the newest frame. Answering first lets Python make the next one meanwhile. */

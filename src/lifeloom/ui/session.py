@@ -182,7 +182,8 @@ class Session:
 
     def _send_news(self) -> None:
         for kind, details, data in self.player.take_replies():
-            self._send(wire.encode({"kind": kind, **details}, data))
+            for message in wire.in_pieces({"kind": kind, **details}, data):
+                self._send(message)
         if self._is_watched and self.player.is_stale and self._unanswered < _UNANSWERED_FRAMES:
             self._send_frame()
 
