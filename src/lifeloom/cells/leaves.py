@@ -34,7 +34,7 @@ def to_states(leaves: Array) -> Array:
 def from_states(states: Array, planes: int) -> Array:
     bits = np.empty((len(states), planes, SIDE), np.uint32)
     for plane in range(planes):
-        rows = np.packbits((states & 1 << plane).ravel(), bitorder="little")
+        rows = np.packbits(states.ravel() & 1 << plane, bitorder="little")
         bits[:, plane] = rows.view(np.uint32).reshape(-1, SIDE)
     return bits
 

@@ -32,6 +32,7 @@ _SEED_LEAVES, _SEED_SECONDS = 5, 4e-4  # a tiny pattern is regular at once, or e
 _SECONDS_BETWEEN_TRIALS = 10  # for each second that the last one lost
 _SECONDS_BETWEEN_MEASUREMENTS = 15  # for each second that one takes
 _CLEAR_LEAD = 100  # with HashLife this many times ahead, tiles are not worth measuring
+_WORST_GUESS = 2  # nor are they while a rate this many times too high would change nothing
 # Dense cells seldom repeat until they have burnt down, and by then they cost tiles far less.
 _SOUP_CELLS_A_LEAF, _SOUP_SHARE = 200, 0.1
 _FAR = 1 << 200  # generations past this count as this, so that estimates fit a float
@@ -185,7 +186,7 @@ class Auto(Engine):
             measuring = self._switch_seconds() + _MEASURED_RUN * self._guessed_rate(self._leaves)
             is_due = now - began > max(4 * measured, _SECONDS_BETWEEN_MEASUREMENTS * measuring)
             is_close = self._tiles_seconds(self.generation - first) < _CLEAR_LEAD * (now - began)
-            if is_due and is_close:
+            if is_due and is_close and self._allowance() < _WORST_GUESS * (now - began):
                 yield from self._measure_tiles()
                 measured = work_clock() - began
             yield

@@ -27,7 +27,9 @@ _FUEL_ALONE = 1 << 14  # a step that is done by then would not repay waking othe
 _FIRST_STRIDE = 64
 _PATIENCE_SECONDS = 0.5  # strides that take longer stop doubling, so that progress shows
 _FOREST_SHARE = 0.55  # of the budget; a collection needs the rest
-_GROWTH = 16  # memory that is reserved and never touched costs nothing
+# Memory that is reserved and never touched costs nothing, but outgrowing it takes twice as much for
+# a moment. So a forest moves while that is still cheap, and then has room for most runs.
+_SMALL_GROWTH, _CHEAP_MOVE_BYTES, _GROWTH = 16, 8 << 20, 64
 _SHORT_RUN_MEMO_BYTES = 32 << 20
 _LEAST_MEMO_BYTES = 64 << 10
 _NOTABLE_BYTES = 2 << 20
@@ -156,17 +158,17 @@ class HashLife(Engine):
         forest = self._forest
         needed = (int(forest.words[TOP]) + units + 1) * UNIT_BYTES
         table_bytes = 4 * forest.table_words_for(entries)
-        limit = self._size_limit(_GROWTH * needed + table_bytes)
+        is_small = 2 * needed < _CHEAP_MOVE_BYTES
+        wished = min(_SMALL_GROWTH * needed, _CHEAP_MOVE_BYTES) if is_small else _GROWTH * needed
+        limit = self._size_limit(wished + table_bytes)
         most_squares, most_table = limit * 2 // 3, limit // 3
         is_full = needed * 9 // 8 > most_squares or table_bytes > most_table
         if is_full and forest.used_bytes > forest.kept_bytes * 5 // 4:
             del forest  # or it would outlive its collection
             yield from self._collect(stacks, limit // 3)
-        elif _GROWTH * needed > _NOTABLE_BYTES:
+        elif wished > _NOTABLE_BYTES:
             yield from collector.release_idle_memos(forest)
-        yield from self._forest.make_room(
-            units, entries, min(_GROWTH * needed, most_squares) // UNIT_BYTES
-        )
+        yield from self._forest.make_room(units, entries, min(wished, most_squares) // UNIT_BYTES)
 
     def _collect(self, stacks: Array, memo_bytes: int) -> Work[None]:
         forest = self._forest
