@@ -138,7 +138,8 @@ def test_a_large_file_comes_whole(show):
         viewer.click("Save as RLE")
     text = saving.value.path().read_text()
     assert len(text) > 2 << 20
-    assert (soup := parse(text)).to_text() == text
+    soup = parse(text)
+    assert soup.to_text() == text
     viewer.says(f"{soup.population:,}")
 
 
