@@ -232,7 +232,7 @@ def test_rules_by_toggle_and_by_chance():
         ("fill", {"density": 2}, "from 0 to 1"),
         ("open", {"data": b"<html>", "name": "a.rle"}, "a.rle: line 1"),
         ("open_entry", {"name": __file__}, "library has no"),
-        ("open_link", {"text": "pattern=H4sIAAAA"}, "cut off"),
+        ("open_link", {"text": "pattern=H4sIAAAA"}, "cut short"),
         ("open_link", {"text": "name=block&span=x"}, "span"),
         ("open_drawing", {"name": "x"}, "not kept"),
         ("paste", {}, "nothing to paste"),

@@ -141,17 +141,32 @@ def test_refusals_leave_no_file(tmp_path, name, options, cause):
 
 
 class Applet(Viewer):
-    def __init__(self, page, pattern, path):
-        pattern.render(path, cell_size=self.SIZE)
-        page.goto(path.as_uri())
-        self.page, self.scope, self.canvas = page, page, page.get_by_role("application")
+    def __init__(self, page, scope):
+        self.page, self.scope, self.canvas = page, scope, scope.get_by_role("application")
         self.button("Run").wait_for()
+
+    @classmethod
+    def of(cls, page, pattern, path):
+        pattern.render(path, cell_size=cls.SIZE)
+        page.goto(path.as_uri())
+        return cls(page, page)
+
+
+def test_the_applet_plays_in_a_sandboxed_iframe(browser, tmp_path):
+    GLIDER.translate(-1, -1).render(tmp_path / "life.html", cell_size=Viewer.SIZE)
+    frame = '<iframe src="life.html" sandbox="allow-scripts" width="600" height="600"></iframe>'
+    (tmp_path / "blog.html").write_text(frame)
+    page = browser.new_page(700, 700, reduced_motion="reduce", offline=True)
+    page.goto((tmp_path / "blog.html").as_uri())
+    applet = Applet(page, page.frame_locator("iframe"))
+    applet.click("Step forward")
+    applet.shows(GLIDER.translate(-1, -1).advance(1))
 
 
 def test_the_applets_controls(browser, tmp_path):
     page = browser.new_page(600, 600, reduced_motion="reduce", offline=True)
     start = GLIDER.translate(-1, -1).with_notes(name="</script><b>x")
-    applet = Applet(page, start, tmp_path / "life.html")
+    applet = Applet.of(page, start, tmp_path / "life.html")
     assert (tmp_path / "life.html").stat().st_size < 50_000
     applet.says("</script><b>x")
     applet.click("Step forward", "Step forward")
@@ -211,7 +226,7 @@ def test_the_applet_stops_at_its_size_and_says_so(browser, tmp_path, monkeypatch
         | GLIDER.rotate(2).translate(-4, -4)
         | parse("o$o$o!").translate(0, -1)
     )
-    applet = Applet(page, start, tmp_path / "life.html")
+    applet = Applet.of(page, start, tmp_path / "life.html")
     page.get_by_label("Speed").fill("12")
     applet.click("Run")
     applet.says("outgrown this applet's 200")

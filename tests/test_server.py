@@ -14,6 +14,7 @@ from browsing import eventually
 from serving import PATIENCE, Client, Server, with_data_in
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from lifeloom.ui.web.terms import MESSAGES_A_SECOND
 from lifeloom.ui.web.universes import FULL, TAKEN_OVER, Universe
 
 
@@ -129,6 +130,18 @@ def test_a_message_past_the_limit_closes_only_its_own_socket(hosted):
             client.expect("error")
     with Client(hosted, query="universe=large") as client:
         client.until(population="5")
+
+
+def test_a_flood_of_messages_is_made_to_wait(hosted):
+    with Client(hosted, query="universe=large") as client:
+        client.send("pause")
+        began = time.monotonic()
+        for _ in range(3 * MESSAGES_A_SECOND):  # of which two seconds' worth may come at once
+            client.send("shown")
+        client.send("no such command")
+        while client.receive(answers=False)[0]["kind"] != "error":
+            pass
+        assert time.monotonic() - began > 0.9
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")

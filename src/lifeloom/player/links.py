@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from lifeloom import library
 from lifeloom.errors import LifeloomError, quote
+from lifeloom.formats import files
 from lifeloom.numerals import parse_integer, spell
 from lifeloom.opening import opened, parse
 from lifeloom.pattern import Pattern
@@ -73,8 +74,9 @@ def read(text: str) -> tuple[Pattern, dict[str, str]]:
         return opened(entry_named(fields["name"]).document(), rule), fields
     try:
         data = base64.urlsafe_b64decode(fields["pattern"] + "==")
+        files.unpack(data)  # only to check it: unpacking twice would let a link hold a bomb
     except (KeyError, ValueError):
-        raise LifeloomError("the link holds no pattern; it may have been cut short") from None
+        raise LifeloomError("the link holds no whole pattern; it may have been cut short") from None
     return parse(data, rule), fields
 
 
