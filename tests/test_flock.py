@@ -1,7 +1,7 @@
 """Spaceships that the tiles engine flies by arithmetic, against engines that do no such thing."""
 
 import pytest
-from samples import ACORN, GLIDER, soup
+from samples import ACORN, GLIDER, R_PENTOMINO, soup
 
 from lifeloom import LifeloomError, parse
 from lifeloom.engines import tiles
@@ -41,6 +41,14 @@ def test_a_glider_that_leaves(flights):
     pattern = (BLOCK | GLIDER.translate(150, 150)).translate(-(10**30), 7)
     assert flown(pattern, [100, 4, 1, 2, 200, 3], "reference") == 1
     assert flights == [1, 1]  # for the passes that are short
+
+
+def test_a_look_that_is_due_at_a_short_pass():
+    engine = R_PENTOMINO.start(engine="tiles")
+    engine.advance(2000)
+    engine._visits = 10**9
+    engine.advance(2049)
+    assert R_PENTOMINO.as_of(engine) == R_PENTOMINO.advance(4049, engine="hashlife")
 
 
 @pytest.mark.parametrize("threads", [1, 3])

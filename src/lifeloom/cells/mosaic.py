@@ -27,8 +27,8 @@ def check_leaf_count(count: int) -> None:
         )
 
 
-def check_span(cells: int) -> None:
-    if cells >= limits.FLAT_SPAN:
+def require_flat(fits: bool) -> None:
+    if not fits:
         raise LifeloomError(
             "the pattern is over 2^60 cells across, the limit outside HashLife and macrocell "
             "(.mc) files"
@@ -114,8 +114,7 @@ class Mosaic(Cells):
 
     def flat_places(self) -> Array:
         """The places as compiled code takes them: int64 x and y in turn."""
-        if self.places.dtype == object:
-            check_span(limits.FLAT_SPAN)
+        require_flat(self.places.dtype != object)
         return self.places.ravel()
 
     @cached_property

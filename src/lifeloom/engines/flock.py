@@ -6,8 +6,8 @@ fenced in, short of every convoy, and the fence moves out with them. While the c
 the two together are exactly the pattern.
 
 A course is two rows, each for the left, top, right and bottom sides of a box. The first is how far
-out the side lies, so (-x, -y, right, bottom), and the second is how far out it moves in a lap, the
-generations of one pass. The core's course stands still.
+out the side lies, so (-x, -y, right, bottom), and the second is how far out it moves in a lap.
+The core's course stands still.
 """
 
 from collections import defaultdict
@@ -15,14 +15,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lifeloom import limits
 from lifeloom.cells import Mosaic
 from lifeloom.cells.leaves import LEVEL, SIDE
-from lifeloom.cells.mosaic import check_span
+from lifeloom.cells.mosaic import require_flat
 from lifeloom.kernels.tile import HEIGHT, RIM
 from lifeloom.native.jit import Array
 
 Point = tuple[int, int, int]  # x, y and a plane that is set there
 
+LAP = RIM  # generations: a whole pass, under a rule of range 1
 MOST_CONVOYS = 4096
 NO_FENCE = np.array([[1 << 62] * 4, [RIM] * 4])
 
@@ -69,15 +71,14 @@ def _at_rest(sides: Array) -> Array:
 
 
 class Flock(NamedTuple):
-    """Convoys as they were, or would have been, at lap 0. Lap n is generation start + n * lap."""
+    """Convoys as they were, or would have been, at lap 0. Lap n is generation start + n * LAP."""
 
     start: int
-    lap: int
     convoys: tuple[Convoy, ...] = ()
     courses: Array = np.empty((0, 2, 4), np.int64)
 
     def _laps(self, generation: int) -> int:
-        return (generation - self.start) // self.lap
+        return (generation - self.start) // LAP
 
     def _courses(self, laps: int) -> Array:
         courses = self.courses.copy()
@@ -88,7 +89,7 @@ class Flock(NamedTuple):
         """Tiles must be able to take the convoys back at any time."""
         sides, moves = self.courses.astype(object).swapaxes(0, 1)
         farthest = (sides + moves * self._laps(generation)).max(axis=0, initial=0)
-        check_span(max(farthest[:2] + farthest[2:]))
+        require_flat(max(farthest[:2] + farthest[2:]) < limits.FLAT_SPAN)
 
     def leavers(self, convoys: list[Convoy], core: Array, generation: int) -> list[int]:
         """Which of these may join, given the sides of all else that is on the tiles."""

@@ -10,7 +10,7 @@ from lifeloom.cells import Cells, Tree
 from lifeloom.cells.canvas import Canvas
 from lifeloom.engines import tiles_pass as passes
 from lifeloom.engines.base import Engine
-from lifeloom.engines.flock import MOST_CONVOYS, Flock
+from lifeloom.engines.flock import LAP, MOST_CONVOYS, Flock
 from lifeloom.engines.tiles_pass import AWAKE, HAS_STRAYED, PASSES_DONE, SIDE_READ, VISITS
 from lifeloom.engines.tiles_store import Store, check_budget
 from lifeloom.kernels.target import host
@@ -30,6 +30,7 @@ _WORK_A_THREAD = 1000  # in a pass: with less, meeting after it costs more than 
 _VISITS_A_LOOK, _VISITS_A_TILE_LOOKED_AT = 6000, 8
 _AWAKE_A_VACATED_TILE, _MOST_DOUBLINGS = 32, 5
 _LEAST_FLIGHT = 512  # passes
+_WATCHED_STEP = 100  # generations; with a snapshot after fewer, ships are cheaper on tiles
 
 
 class Tiles(Engine):
@@ -53,7 +54,7 @@ class Tiles(Engine):
         store = Store(self.budget, cells.planes, 6 * count, 3 * count // 2)
         passes.paint_tiles(*store.arrays, places, mosaic.bits.ravel())
         self._kernels = tile_kernels(self.rule.transition)
-        flock = Flock(self.generation, RIM // self.rule.transition.reach)
+        flock = Flock(self.generation)
         self._store, self._flock, self._origin = store, flock, (mosaic.x, mosaic.y)
         self._snapshot: Cells | None = cells
         # Tiles may sleep through a pass only if it is as long as the last one from the same side.
@@ -73,13 +74,15 @@ class Tiles(Engine):
         return self._snapshot
 
     def run(self, generations: int) -> Work[None]:
-        target, longest = self.generation + generations, self._flock.lap
+        target, longest = self.generation + generations, RIM // self.rule.transition.reach
+        if self._snapshot is not None and self._flock.convoys and generations < _WATCHED_STEP:
+            self._recall()
         while left := target - self.generation:
             length = left % longest or longest  # first, since the flock takes only whole passes
-            if length < longest and self._flock.convoys:
-                self._recall()
             if self._store.state[HAS_STRAYED] or self._visits_to_next_look <= 0:
                 self._look_for_ships(left // longest)
+            if length < longest and self._flock.convoys:
+                self._recall()
             side = int(self._store.state[SIDE_READ])
             if self._pass_lengths[side] != length:
                 self._store = self._store.with_room(3 * self._store.count)
@@ -108,11 +111,8 @@ class Tiles(Engine):
         return (usual << min(self._vain_looks, _MOST_DOUBLINGS) + self._recalls // 2) - self._visits
 
     def _look_for_ships(self, passes_left: int) -> None:
-        store, lap, has_strayed = self._store, self._flock.lap, self._store.state[HAS_STRAYED]
-        # The tiles' other side must be a lap old, and under the same rule if that alternates.
-        is_comparable = (
-            self._pass_lengths == [lap, lap] and not lap & self.rule.transition.alternates
-        )
+        store, has_strayed = self._store, self._store.state[HAS_STRAYED]
+        is_comparable = self._pass_lengths == [LAP, LAP]  # so the tiles' other side is a lap old
         is_worthwhile = passes_left >= _LEAST_FLIGHT and len(self._flock.convoys) < MOST_CONVOYS
         self._visits, self._vain_looks = 0, self._vain_looks + 1
         if not (has_strayed or (is_comparable and is_worthwhile)):
@@ -140,10 +140,8 @@ class Tiles(Engine):
         if not numbers:
             return
         convoys, tiles = zip(*(found[number] for number in numbers), strict=True)
-        flock, vacated = (
-            self._flock.joined_by(list(convoys), self.generation),
-            np.concatenate(tiles),
-        )
+        flock = self._flock.joined_by(list(convoys), self.generation)
+        vacated = np.concatenate(tiles)
         if len(vacated) * _AWAKE_A_VACATED_TILE > self.awake:
             self._vain_looks = 0
         cells = store.tiles  # fetched first, so that Ctrl-C cannot come between the assignments
@@ -166,9 +164,10 @@ class Tiles(Engine):
         work = *(kernel.address for kernel in self._kernels), self.generation & 1, length
         visits = max(min(_WORK_A_YIELD // cost, self._visits_to_next_look), 1)
         bounds = wanted, visits, fewest, most
-        self._snapshot, store.state[PASSES_DONE] = None, 0
+        state = store.state.data  # whose items are Python's integers, with no call to make them so
+        self._snapshot, state[PASSES_DONE] = None, 0
         try:
             run_team(members, passes.run_passes, *store.arrays, store.queues, *work, *bounds)
         finally:  # Ctrl-C is raised as the call returns, when the cells have already changed
-            self.generation += int(store.state[PASSES_DONE]) * length
-        self._visits += int(store.state[VISITS])
+            self.generation += state[PASSES_DONE] * length
+        self._visits += state[VISITS]

@@ -154,7 +154,8 @@ class Store:
         points: list[list[Point]] = [[] for _ in range(2 * len(tiles))]
         for word, row in zip(used.tolist(), words[used].tolist(), strict=True):
             side, plane = divmod(word // PLANE_WORDS, self.planes)
-            (i, j), offset = places[side // 2], RIM * (side % 2 - 1)
+            # Side 1 lies a rim further on, and both are stored behind a blank one.
+            (i, j), offset = places[side // 2], RIM * (side % 2) - RIM
             y = j * HEIGHT + offset + word % LANES * REGISTERS + word // LANES % REGISTERS
             while row:
                 row ^= 1 << (bit := row.bit_length() - 1)
