@@ -65,7 +65,8 @@ def _run_in_registers(
     with emitter.repeat(count, window) as turn:
         generation = emitter.builder.add(first, turn)
         values = _WindowEvaluation(emitter, emitter.circuit_of(wiring), dict(window), generation)
-        for plane, register in sorted(window, key=lambda key: key[1]):
+        # The first and last go first, since the next generation is slow to move them between lanes.
+        for plane, register in sorted(window, key=lambda k: (0 < k[1] < values.depth - 1, k[1])):
             window[plane, register] = values[values.circuit.outputs[plane].row(register)]
 
 

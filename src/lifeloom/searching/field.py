@@ -47,9 +47,15 @@ _RIM_LANES = 2 * WINDOW_LANES
 
 
 @helper
+def _divided(number: int, constant: int) -> tuple[int, int]:
+    """As divmod, but quicker, for numbers that are small and not negative."""
+    quotient = number * (1 + (1 << 32) // constant) >> 32
+    return quotient, number - quotient * constant
+
+
+@helper
 def strip_of(x: int) -> int:
-    """x // PLOT, for the field's coordinates."""
-    return x * (1 + (1 << 20) // PLOT) >> 20
+    return _divided(x, PLOT)[0]
 
 
 @helper
@@ -60,7 +66,7 @@ def lane_of(y: int) -> int:
 @helper
 def place_of(plot: int) -> tuple[int, int]:
     """Its strip and first lane."""
-    return plot // STRIP_WORDS, plot % STRIP_WORDS
+    return _divided(plot, STRIP_WORDS)
 
 
 @helper
@@ -92,7 +98,7 @@ def clear_plot(fields: Array, start: int) -> None:
 @helper
 def wake(state: Array, strip: int, lane: int, report: int) -> None:
     """Note what could be affected by the changes that the kernel reports for a plot."""
-    band, place = (lane - _FIRST_BAND) // _BAND, (lane - _FIRST_BAND) % _BAND
+    band, place = _divided(lane - _FIRST_BAND, _BAND)
     report, strips = report | report << 1 | report >> 1, 0
     for across in range(3):
         lanes = report >> WINDOW_LANES * across & (1 << WINDOW_LANES) - 1
