@@ -34,17 +34,18 @@ _SEAM_MARGIN = 64
 _LARGE = 1 << 18  # cells, past which a pattern that is still growing is given up
 
 
-def _period_of(counts: Array) -> int | None:
-    """The least period over which each count changes by what it did in the period before.
+def _trend(populations: list[int]) -> tuple[int, float]:
+    """The least period over which each changes as it did in the period before, or 0, and the rate.
 
     The change itself may differ from phase to phase, as more and more oscillators beat together.
     """
+    counts = np.array(populations, np.int64)
     lags = np.arange(1, len(counts) // 3 + 1)
-    for lag in lags[counts[2 * lags] - 2 * counts[lags] + counts[0] == 0].tolist():
+    for lag in lags[counts[2 * lags] - 2 * counts[lags] + counts[:1] == 0].tolist():
         changes = counts[lag:] - counts[:-lag]
         if np.array_equal(changes[lag:], changes[:-lag]):
-            return lag
-    return None
+            return lag, float(changes[:lag].mean()) / lag
+    return 0, 0.0
 
 
 class _Inquiry:
@@ -188,15 +189,18 @@ class _Inquiry:
             return found
         is_last = time == self.limit or time > USUAL_LIMIT
         watched = min(_WATCHED.get(time, time // 4 * is_last), _MOST_WATCHED_WORK // count)
-        following = itertools.islice(self._following(time), watched)
-        counts = np.array([cells.population for cells in following], np.int64)
-        if not (watched and (period := _period_of(counts))):
+        populations = (cells.population for cells in self._following(time))
+        counts = list(itertools.islice(populations, watched // 3))
+        early_period, rate = _trend(counts)
+        if rate > 0 and (found := self._as_source(time, early_period)):
+            return found
+        period, rate = _trend([*counts, *itertools.islice(populations, watched - len(counts))])
+        if not period:
             return None
-        rate = float((counts[period : 2 * period] - counts[:period]).mean()) / period
         if rate <= 0:
             return self._as_settled(time, max(4 * period, _HIDDEN_PERIOD)) if rate == 0 else None
         guess = Identity("grows", proven=False, period=period, rate=rate, generation=time)
-        return self._as_source(time, period) or guess
+        return guess if period == early_period else self._as_source(time, period) or guess
 
     def _as_settled(self, time: int, longest: int) -> Identity | None:
         surveyor, cells = self._surveyor(time, longest), points.of(self.at(time))
