@@ -60,7 +60,8 @@ class Client(contextlib.ExitStack):
         self.send("hello", width=size[0], height=size[1], dark=True, calm=False)
 
     def send(self, command, data=b"", **arguments):
-        self.socket.send(wire.encode({"do": command, **arguments}, data))
+        for message in wire.in_pieces({"do": command, **arguments}, data):
+            self.socket.send(message)
 
     def receive(self, timeout=PATIENCE, answers=True):
         header, data = wire.decode(self.socket.recv(timeout))

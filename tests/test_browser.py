@@ -126,7 +126,7 @@ def test_a_board_and_a_soup(show):
     viewer.shows(soup[-5:6, -5:6])
 
 
-def test_a_large_file_comes_whole(show):
+def test_a_large_file_comes_and_goes_whole(show, tmp_path):
     viewer = show(EMPTY)
     viewer.click("Board")
     for side in "Width", "Height":
@@ -141,6 +141,13 @@ def test_a_large_file_comes_whole(show):
     soup = parse(text)
     assert soup.to_text() == text
     viewer.says(f"{soup.population:,}")
+    (half := soup[:0, :]).save(tmp_path / "half.rle")
+    with viewer.page.expect_file_chooser() as choosing:
+        viewer.keys("Control+o")
+    choosing.value.set_files(tmp_path / "half.rle")
+    eventually(lambda: viewer.scope.get_by_role("heading", name="half").count(), 1)
+    viewer.click("Reset")
+    viewer.says(f"{half.population:,}")
 
 
 def test_colours_and_light(show):

@@ -14,6 +14,7 @@ from browsing import eventually
 from serving import PATIENCE, Client, Server, with_data_in
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from lifeloom.ui import wire
 from lifeloom.ui.web.terms import MESSAGES_A_SECOND
 from lifeloom.ui.web.universes import FULL, TAKEN_OVER, Universe
 
@@ -126,10 +127,24 @@ def test_a_message_past_the_limit_closes_only_its_own_socket(hosted):
         client.send("pause")
         draw_a_cell(client, "5")
         with pytest.raises(ConnectionClosed):  # noqa: PT012 (it may close while we send)
-            client.send("open", bytes(9 << 20))
+            client.socket.send(wire.encode({"do": "open"}, bytes(9 << 20)))
             client.expect("error")
     with Client(hosted, query="universe=large") as client:
         client.until(population="5")
+
+
+def test_pieces_past_the_limit_or_with_a_gap_open_nothing(hosted):
+    with Client(hosted, query="universe=large") as client:
+        client.send("pause")
+        client.send("open", b"3o!" + b" " * (9 << 20))
+        assert "past the limit of 8 MB" in client.expect("error")[0]["text"]
+        for start, data in (0, b"2o"), (4, b"o!"):
+            client.send("open", data, piece=[start, 6], name="gap")
+        client.send("open", b"o", piece="x")
+        assert "could not be read" in client.expect("error")[0]["text"]
+        client.send("open", b"7o" + b" " * (3 << 20) + b"$4o!")
+        client.send("reset")
+        client.until(population="11")
 
 
 def test_a_flood_of_messages_is_made_to_wait(hosted):

@@ -77,6 +77,7 @@ class Circuit:
     def __init__(self, is_for_ternary_logic: bool = True) -> None:
         """Without ternary logic a gate takes several instructions, so other wirings may win."""
         self.is_for_ternary_logic = is_for_ternary_logic
+        self.has_another_wiring = False  # set by a rule that would be wired otherwise without it
         self.nodes: list[Node] = [Constant(False), Constant(True)]
         self.outputs: list[Signal] = []  # the next state, lowest plane first
         self._numbers: dict[Node, int] = {}

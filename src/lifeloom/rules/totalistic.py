@@ -60,6 +60,7 @@ class Totalistic(TwoState):
             )
 
         if (self.birth, self.survival) == ({3}, {2, 3}):
+            circuit.has_another_wiring = True
             wire_life = _life_in_8_gates if circuit.is_for_ternary_logic else _life_in_19_gates
             return wire_life(circuit, west, centre, east)
 

@@ -38,6 +38,8 @@ class Wiring(ABC):
 
     @cached_property
     def circuit_for_binary_logic(self) -> Circuit:
+        if not self.circuit.has_another_wiring:
+            return self.circuit
         return self._wired(Circuit(is_for_ternary_logic=False))
 
     @cached_property

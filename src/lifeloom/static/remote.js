@@ -1,6 +1,6 @@
 // The page's handle on its player: sends commands, and passes on frames, status and replies.
 
-import { decode, encode } from "./wire.js";
+import { decode, inPieces } from "./wire.js";
 
 /**
  * @import { Bytes } from "./wire.js"
@@ -43,7 +43,7 @@ export class Remote {
 
   /** @param {string} command @param {object} [details] @param {Bytes} [data] */
   send(command, details = {}, data = undefined) {
-    this.post(encode({ do: command, ...details }, data));
+    for (const message of inPieces({ do: command, ...details }, data)) this.post(message);
   }
 
   /** A handler that sends a command. @param {string} command @param {object} [details] */

@@ -3,15 +3,28 @@
 /** @typedef {Uint8Array<ArrayBuffer>} Bytes */
 
 const LENGTH = 4;
+const LONGEST_PIECE = 1 << 20;
 
-/** @param {object} header @param {Bytes} [data] */
-export function encode(header, data = new Uint8Array()) {
+/** @param {object} header @param {Bytes} data */
+function encode(header, data) {
   const text = new TextEncoder().encode(JSON.stringify(header));
   const message = new Uint8Array(LENGTH + text.length + data.length);
   new DataView(message.buffer).setUint32(0, text.length, true);
   message.set(text, LENGTH);
   message.set(data, LENGTH + text.length);
   return message;
+}
+
+/** @param {object} header @param {Bytes} [data] */
+export function* inPieces(header, data = new Uint8Array()) {
+  if (data.length <= LONGEST_PIECE) {
+    yield encode(header, data);
+    return;
+  }
+  for (let start = 0; start < data.length; start += LONGEST_PIECE) {
+    const piece = [start, data.length];
+    yield encode({ ...header, piece }, data.subarray(start, start + LONGEST_PIECE));
+  }
 }
 
 /** @param {Bytes} message @returns {Promise<[any, Bytes]>} */

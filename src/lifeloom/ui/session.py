@@ -12,7 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from lifeloom import library
+from lifeloom import library, limits
 from lifeloom.errors import LifeloomError
 from lifeloom.picture.frame import Frame
 from lifeloom.picture.themes import THEMES
@@ -71,6 +71,7 @@ class Session:
         # Messages, or calls to make; None ends the session.
         self.inbox: queue.Queue[bytes | Callable[[], None] | None] = queue.Queue(_INBOX)
         self._commands = Commands(self)
+        self._upload = wire.Joiner(message_bytes or limits.FILE_BYTES)
         self._is_watched, self._unanswered, self._answered = False, 0, 0.0
         self._status: dict[str, Any] = {}  # as the page has it
         self._graph_due, self._has_ended = 0.0, False
@@ -91,9 +92,9 @@ class Session:
             for group, members in keys.GROUPS.items()
         }
         fixed = {"keys": groups, "presets": PRESETS, "themes": THEMES, "kinds": library.KINDS}
-        limits = {"sides": [SMALLEST_BOARD, LARGEST_BOARD], "largest": self._message_bytes}
+        bounds = {"sides": [SMALLEST_BOARD, LARGEST_BOARD], "largest": self._message_bytes}
         self._send(
-            wire.encode({"kind": "welcome", "keeps": bool(player.keeper), **limits, **fixed})
+            wire.encode({"kind": "welcome", "keeps": bool(player.keeper), **bounds, **fixed})
         )
 
     @command
@@ -126,6 +127,10 @@ class Session:
     def _handle(self, message: bytes) -> None:
         try:
             arguments, data = wire.decode(message)
+            if "piece" in arguments:
+                if (whole := self._upload.add(arguments.pop("piece"), data)) is None:
+                    return
+                data = whole
             name = arguments.pop("do", None)
             arguments |= {"data": data} if data else {}
             if name in ("hello", "shown", "away"):

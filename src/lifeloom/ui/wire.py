@@ -3,10 +3,11 @@
 The length is four bytes, little-endian. A page's messages name a command in `do`, beside its
 arguments; Python's name their `kind`. Between processes, each message is led by its own length.
 
-Long data from Python goes in pieces, each with the same object and with `piece`: where it starts,
-and the length of the whole. So the server neither holds a large file nor stalls on it.
+Long data, other than a frame's, goes in pieces, each with the same object and with `piece`: where
+it starts, and the length of the whole. So the server neither holds a large file nor stalls on it.
 """
 
+import io
 import json
 import struct
 from collections.abc import Iterator
@@ -41,3 +42,28 @@ def decode(message: bytes) -> tuple[dict[str, Any], bytes]:
     if not isinstance(header, dict):
         raise LifeloomError("a message could not be read")
     return header, message[end:]
+
+
+class Joiner:
+    """Puts pieces together again, up to a limit."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes, self._whole = most_bytes, io.BytesIO()
+
+    def add(self, piece: object, data: bytes) -> bytes | None:
+        """The whole, once it is there. Data that has lost a piece is never passed on."""
+        match piece:
+            case [int(start), int(length)] if 0 <= start <= length - len(data):
+                if start == 0:
+                    self._whole = io.BytesIO()
+                    if length > self._most_bytes:
+                        limit = f"{self._most_bytes >> 20:,} MB"
+                        raise LifeloomError(f"the file is past the limit of {limit}")
+                if start != self._whole.tell() or length > self._most_bytes:
+                    return None
+                self._whole.write(data)
+                if self._whole.tell() < length:
+                    return None
+                whole, self._whole = self._whole, io.BytesIO()
+                return whole.getvalue()
+        raise LifeloomError("a message could not be read")
