@@ -12,6 +12,7 @@ import zlib
 import numpy as np
 from websockets.sync.client import connect
 
+from lifeloom import limits
 from lifeloom.ui import wire
 
 PATIENCE = 120  # seconds; a first start compiles
@@ -64,13 +65,11 @@ class Client(contextlib.ExitStack):
             self.socket.send(message)
 
     def receive(self, timeout=PATIENCE, answers=True):
-        header, data = wire.decode(self.socket.recv(timeout))
-        if "piece" in header:
-            pieces = [data]
-            while header["piece"][0] + len(pieces[-1]) < header["piece"][1]:
-                header, data = wire.decode(self.socket.recv(timeout))
-                pieces.append(data)
-            data = b"".join(pieces)
+        data, joiner = None, wire.Joiner(limits.FILE_BYTES)
+        while data is None:
+            header, data = wire.decode(self.socket.recv(timeout))
+            if "piece" in header:
+                data = joiner.add(header["piece"], data)
         if header["kind"] == "frame":
             self.status |= header["status"]
             self.frame, self.frames = (header, data), self.frames + 1

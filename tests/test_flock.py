@@ -67,7 +67,7 @@ def test_ships_that_chase_and_cross(seed, flights, random):
     for _ in range(14):
         ship = (GLIDER, GLIDER.flip(), EASTWARD)[random.integers(3)].advance(random.integers(4))
         pattern |= ship.translate(*random.integers(0, 260, 2) + 90).rotate(random.integers(2))
-    flown(pattern, [200, 1000, 2000])
+    assert flown(pattern, [200, 1000, 2000]) >= 1
 
 
 @pytest.mark.parametrize("lane", range(0, 24, 3))

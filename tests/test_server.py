@@ -147,6 +147,12 @@ def test_pieces_past_the_limit_or_with_a_gap_open_nothing(hosted):
         client.until(population="11")
 
 
+def test_pieces_that_add_up_but_do_not_join_are_dropped():
+    joiner, pieces = wire.Joiner(6), [(0, b"ab"), (4, b"ef"), (4, b"ef")]
+    assert [joiner.add([start, 6], data) for start, data in pieces] == [None] * 3
+    assert [joiner.add([start, 4], b"ab") for start in (0, 2)] == [None, b"abab"]
+
+
 def test_a_flood_of_messages_is_made_to_wait(hosted):
     with Client(hosted, query="universe=large") as client:
         client.send("pause")

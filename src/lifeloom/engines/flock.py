@@ -70,6 +70,11 @@ def _at_rest(sides: Array) -> Array:
     return np.array([sides, (0, 0, 0, 0)])
 
 
+def _are_well_ahead(courses: Array, core: Array) -> Array:
+    leads: Array = _leads(courses, _at_rest(core)).max(axis=1)
+    return leads >= _ROOM + _HEAD_START
+
+
 class Flock(NamedTuple):
     """Convoys as they were, or would have been, at lap 0. Lap n is generation start + n * LAP."""
 
@@ -95,13 +100,13 @@ class Flock(NamedTuple):
         """Which of these may join, given the sides of all else that is on the tiles."""
         courses = np.array([convoy.course for convoy in convoys])
         everyone = np.concatenate([courses, self._courses(self._laps(generation))])
-        may_join = _leads(courses, _at_rest(core)).max(axis=1) >= _ROOM + _HEAD_START
+        may_join = _are_well_ahead(courses, core)
         for number in np.flatnonzero(may_join):
             is_near = _leads(everyone, courses[number]).max(axis=1) < _CLEARANCE
             may_join[number] = np.count_nonzero(is_near) == 1  # to itself
         while not may_join.all():  # those that stay are part of the core
             core = np.maximum(core, courses[~may_join, 0].max(axis=0))
-            is_overtaken = _leads(courses, _at_rest(core)).max(axis=1) < _ROOM + _HEAD_START
+            is_overtaken = ~_are_well_ahead(courses, core)
             if not (may_join & is_overtaken).any():
                 break
             may_join &= ~is_overtaken

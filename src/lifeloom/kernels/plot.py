@@ -34,10 +34,11 @@ _WORD = ir.IntType(8 * WORD_BYTES)
 ARRAY_WORDS = LANES + WINDOW_LANES
 STRIP_WORDS = ARRAYS * ARRAY_WORDS
 FIELD_WORDS = STRIPS * STRIP_WORDS
+EVERY_COLUMN = (1 << PLOT) - 1 << MARGIN
+WEST_EDGE, EAST_EDGE = (1 << MARGIN) - 1 << MARGIN, (1 << MARGIN) - 1 << PLOT
 
 _ROWS, _KEPT_ROWS = ir.VectorType(_WORD, WINDOW_LANES), ir.VectorType(_WORD, PLOT_LANES)
-_COLUMNS, _EDGE = (1 << PLOT) - 1 << MARGIN, (1 << MARGIN) - 1
-_KEPT = _ROWS([0, *[_COLUMNS] * PLOT_LANES, 0])
+_KEPT = _ROWS([0, *[EVERY_COLUMN] * PLOT_LANES, 0])
 _UNION, _UNION_OF_CHANGES = 0xFE, 0xF6  # a | b | c, and a | b ^ c
 
 
@@ -56,7 +57,7 @@ def _gather(emitter: Emitter, source: Value, register: int) -> tuple[Value, Valu
 
 def _report(emitter: Emitter, changes: Value) -> Value:
     builder, report = emitter.builder, I64(0)
-    for across, columns in enumerate((_EDGE << MARGIN, _COLUMNS, _EDGE << PLOT)):
+    for across, columns in enumerate((WEST_EDGE, EVERY_COLUMN, EAST_EDGE)):
         cells = builder.and_(changes, _ROWS([0, *[columns] * PLOT_LANES, 0]))
         lanes = builder.bitcast(builder.icmp_unsigned("!=", cells, _ROWS(None)), ir.IntType(8))
         report = builder.or_(report, builder.shl(builder.zext(lanes, I64), I64(8 * across)))

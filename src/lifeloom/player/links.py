@@ -74,7 +74,7 @@ def read(text: str) -> tuple[Pattern, dict[str, str]]:
         return opened(entry_named(fields["name"]).document(), rule), fields
     try:
         data = base64.urlsafe_b64decode(fields["pattern"] + "==")
-        files.unpack(data)  # only to check it: unpacking twice would let a link hold a bomb
+        files.unpack(data)  # only a check: `parse` would unpack gzip within gzip, a bomb
     except (KeyError, ValueError):
         raise LifeloomError("the link holds no whole pattern; it may have been cut short") from None
     return parse(data, rule), fields

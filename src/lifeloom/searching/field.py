@@ -13,6 +13,7 @@ the next, so that the plots which start in a band can be noted there whole.
 from lifeloom.kernels.plot import (
     ARRAY_WORDS,
     ARRAYS,
+    EVERY_COLUMN,
     FIELD_WORDS,
     LANES,
     MARGIN,
@@ -28,7 +29,6 @@ from lifeloom.native.jit import Array, helper
 _ARRAYS_SHIFT = ARRAYS.bit_length() - 1
 SPARE = 2 * FIELD_WORDS
 FIELD_CELLS = STRIPS * PLOT  # across
-EVERY_COLUMN = (1 << PLOT) - 1 << MARGIN
 
 QUEUE, USED = range(2)
 PLOT_SLOTS = 2 * STRIPS * STRIPS  # plots that were noted in two bands may overlap
@@ -43,6 +43,7 @@ _BANDS = LANES // _BAND + 1
 _WOKEN_BANDS, _WOKEN_STRIPS, _WOKEN = COUNTERS, COUNTERS + 1, COUNTERS + 1 + _BANDS
 STATE_WORDS = _WOKEN + _BANDS * STRIPS
 _RIM_STRIPS = 3 | -1 << STRIPS - 2
+_FIRST_LANE_CHANGED = 0x020202  # as the kernel would report it, from edge to edge
 _RIM_LANES = 2 * WINDOW_LANES
 
 
@@ -115,7 +116,7 @@ def put_row(fields: Array, state: Array, x: int, y: int, cells: int) -> None:
         bit = column_bit(strip, x)
         columns = cells << bit if bit >= 0 else cells >> -bit
         fields[state[PRESENT] + row_word(strip, y)] |= columns & EVERY_COLUMN
-        wake(state, strip, lane_of(y), 0x020202)
+        wake(state, strip, lane_of(y), _FIRST_LANE_CHANGED)
 
 
 @helper

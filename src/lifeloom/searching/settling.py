@@ -8,6 +8,8 @@ by comparing the field with a snapshot, taken at each power of two (Brent's meth
 from lifeloom.kernels.plot import (
     ARRAY_WORDS,
     ARRAYS,
+    EAST_EDGE,
+    EVERY_COLUMN,
     FIELD_WORDS,
     LANES,
     MARGIN,
@@ -15,13 +17,13 @@ from lifeloom.kernels.plot import (
     PLOT_LANES,
     STRIP_WORDS,
     STRIPS,
+    WEST_EDGE,
     WORD_BYTES,
 )
 from lifeloom.native.instructions import address, call
 from lifeloom.native.jit import Array, helper, part, wide
 from lifeloom.searching.field import (
     COUNTERS,
-    EVERY_COLUMN,
     HIGHEST,
     LAST_ACTIVE,
     PASS,
@@ -54,7 +56,6 @@ _LOOK_PASSES = 6 * _FINENESS + 1
 _THOROUGH_LOOK_PASSES = 13 * _LOOK_PASSES
 _SIGNATURE_SLACK = 4  # passes, since a signature does not show every change
 _CENTRE_X, _CENTRE_Y = STRIPS // 2 * PLOT + PLOT // 2, LANES // 2 * ARRAYS
-_WEST_EDGE, _EAST_EDGE = (1 << MARGIN) - 1 << MARGIN, (1 << MARGIN) - 1 << PLOT
 
 
 @part
@@ -73,17 +74,22 @@ def _plant(fields: Array, plots: Array, state: Array, rows: Array, width: int) -
             put_row(fields, state, left + dx, top + dy, wide(rows[dy]) >> dx & 0xFFFF)
 
 
+@helper
+def _has_cells(fields: Array, window: int) -> bool:
+    lanes = lanes_with(fields, window, EVERY_COLUMN)
+    lanes |= lanes_with(fields, window - STRIP_WORDS, EAST_EDGE)
+    lanes |= lanes_with(fields, window + STRIP_WORDS, WEST_EDGE)
+    return lanes != 0
+
+
 @part
 def _list_used(fields: Array, plots: Array, state: Array, needs_cells: bool) -> int:
     """Plots that cover the soup's reach, or only those with cells in their windows."""
     (left, top, right, bottom), used, count = reach_of(state), plots[USED], 0
     for strip in range(left, right):
         for plot in range(strip * STRIP_WORDS + top, strip * STRIP_WORDS + bottom, PLOT_LANES):
-            window = state[PRESENT] + plot - 1
-            lanes = lanes_with(fields, window, EVERY_COLUMN)
-            lanes |= lanes_with(fields, window - STRIP_WORDS, _EAST_EDGE)
-            lanes |= lanes_with(fields, window + STRIP_WORDS, _WEST_EDGE)
-            used[count], count = plot, count + (lanes != 0 or not needs_cells)
+            is_wanted = not needs_cells or _has_cells(fields, state[PRESENT] + plot - 1)
+            used[count], count = plot, count + is_wanted
     state[USED_COUNT] = count
     return count
 
